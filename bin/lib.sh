@@ -1,0 +1,55 @@
+# shellcheck shell=bash
+# What the scripts in this directory share. They set $root first.
+
+die() {
+  printf 'reins: %s\n' "$*" >&2
+  exit 1
+}
+
+is_jdk_25() {
+  local key value
+  [[ -x $1/bin/javac && -r $1/release ]] || return 1
+  while IFS='=' read -r key value; do
+    [[ $key == JAVA_VERSION && $value =~ ^\"([0-9]+) ]] && ((BASH_REMATCH[1] >= 25)) && return 0
+  done <"$1/release"
+  return 1
+}
+
+# Sets jdk to the home of a JDK 25 or later.
+find_jdk() {
+  for jdk in "${JAVA_HOME:-}" /usr/lib/jvm/* /usr/java/* /opt/java/* /opt/*jdk* \
+    "${HOME:-}"/.sdkman/candidates/java/* "${HOME:-}"/.jdks/* "${HOME:-}"/.local/share/mise/installs/java/* \
+    /Library/Java/JavaVirtualMachines/*/Contents/Home /opt/homebrew/opt/openjdk*/libexec/openjdk.jdk/Contents/Home; do
+    is_jdk_25 "$jdk" && return
+  done
+  jdk=$(readlink -f "$(command -v javac)" 2>/dev/null) && jdk=${jdk%/bin/javac} && is_jdk_25 "$jdk" && return
+  die "no JDK 25 was found. Install one (apt install openjdk-25-jdk-headless, brew install openjdk, or Temurin from" \
+    "https://adoptium.net) and, if it is in an unusual place, set JAVA_HOME."
+}
+
+# Installs the Debian package of each missing COMMAND:PACKAGE: as root at once, otherwise after asking.
+# Fails if any is still missing.
+ensure_installed() {
+  local wanted answer missing=() sudo=()
+  for wanted; do
+    command -v "${wanted%%:*}" >/dev/null || missing+=("${wanted#*:}")
+  done
+  ((${#missing[@]})) || return 0
+  command -v apt-get >/dev/null || return 1
+  if ((EUID != 0)); then
+    [[ -t 0 ]] && command -v sudo >/dev/null || return 1
+    read -r -p "Install ${missing[*]} with sudo apt-get? [y/N] " answer
+    [[ $answer == [yY]* ]] || return 1
+    sudo=(sudo)
+  fi
+  echo "Installing ${missing[*]}..." >&2
+  "${sudo[@]}" apt-get update -qq >&2 &&
+    "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+maven() {
+  command -v mvn >/dev/null || die "Maven was not found. Install it (apt install maven, or brew install maven)."
+  JAVA_HOME=$jdk \
+    MAVEN_OPTS="-XX:TieredStopAtLevel=1 -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow ${MAVEN_OPTS:-}" \
+    mvn --batch-mode --no-transfer-progress -f "${root:?}/pom.xml" "$@"
+}

@@ -1,0 +1,26 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.reins</groupId>
+    <artifactId>reins-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+  <artifactId>reins-gateway</artifactId>
+  <description>The HTTP and WebSocket API.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.reins</groupId>
+      <artifactId>reins-journal-store</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.reins</groupId>
+      <artifactId>reins-harnesses</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.vertx</groupId>
+      <artifactId>vertx-web</artifactId>
+    </dependency>
+  </dependencies>
+</project>

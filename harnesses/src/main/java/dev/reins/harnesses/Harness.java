@@ -1,0 +1,32 @@
+package dev.reins.harnesses;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.reins.schemas.RunRequest;
+import java.util.List;
+import java.util.Optional;
+
+/** One kind of agent. Pure and stateless: it starts nothing and reads no file. */
+public interface Harness {
+    /** The request's {@code harness}. */
+    String name();
+
+    /** The executable that Reins installs for it; empty if the request brings its own. */
+    Optional<Pin> pin();
+
+    /** The model to use when the configuration names none; empty if the harness uses no model of ours. */
+    Optional<Vendor> vendor();
+
+    Launch launch(RunRequest request, Placement placement);
+
+    /**
+     * Whether stdout is a protocol whose lines {@link #read} understands and which ends in a {@link Signal.Ended}.
+     * If not, the exit status alone is the verdict.
+     */
+    boolean speaksProtocol();
+
+    /** What one JSON object on stdout means; nothing, if it is not understood. */
+    List<Signal> read(JsonNode line);
+
+    /** A vendor's API, and the environment variables that usually hold its key, in order of preference. */
+    record Vendor(String baseUrl, List<String> keyVariables) {}
+}

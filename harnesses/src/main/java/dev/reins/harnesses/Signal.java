@@ -1,0 +1,39 @@
+package dev.reins.harnesses;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.reins.schemas.RunError;
+import dev.reins.schemas.Usage;
+import org.jspecify.annotations.Nullable;
+
+/** What a line of an agent's output means, whichever agent printed it. */
+public sealed interface Signal {
+    /** Text for the user. A {@code fragment} continues the fragments straight before it; otherwise it is whole. */
+    record Message(String text, boolean fragment) implements Signal {}
+
+    record Reasoning(String text, boolean fragment) implements Signal {}
+
+    /** A tool call began. A shell command has the name {@code shell} and the argument {@code command}. */
+    record ToolStarted(String id, String name, JsonNode arguments) implements Signal {}
+
+    /**
+     * A tool call ended. Where the line repeats the call, a {@link ToolStarted} comes straight before, since some
+     * calls are reported only once; readers ignore a start that they have seen.
+     */
+    record ToolEnded(String id, String output, ToolOutcome outcome) implements Signal {}
+
+    enum ToolOutcome {
+        SUCCEEDED,
+        FAILED,
+        /** The agent's own permission system or sandbox did not let it run. */
+        REFUSED
+    }
+
+    /** Something went wrong and the agent carries on, as when it retries a model call. */
+    record Warning(String text) implements Signal {}
+
+    /** What the run has spent so far; it replaces any earlier figure. */
+    record Spent(Usage usage) implements Signal {}
+
+    /** The agent's own verdict on its turn; a later one replaces it. */
+    record Ended(@Nullable RunError error) implements Signal {}
+}

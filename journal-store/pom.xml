@@ -1,0 +1,18 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.reins</groupId>
+    <artifactId>reins-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+  <artifactId>reins-journal-store</artifactId>
+  <description>Appends to, reads, follows and erases a run's journal.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.reins</groupId>
+      <artifactId>reins-schemas</artifactId>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,31 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.reins</groupId>
+    <artifactId>reins-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+  <artifactId>reins-projector</artifactId>
+  <description>Kafka Streams: the scheduler and the fold to run state.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.reins</groupId>
+      <artifactId>reins-journal-store</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.reins</groupId>
+      <artifactId>reins-harnesses</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-streams</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-streams-test-utils</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

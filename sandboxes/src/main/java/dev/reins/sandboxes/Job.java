@@ -1,0 +1,21 @@
+package dev.reins.sandboxes;
+
+import java.io.IOException;
+
+/** One supervised command. It is detached: it carries on whatever becomes of the process that started it. */
+public interface Job {
+    /** Starts the command, unless it has ever been started or stopped. */
+    void start(JobSpec spec) throws IOException;
+
+    /** Follows a started or stopped job's output from these byte offsets. */
+    Spool follow(long stdoutOffset, long stderrOffset) throws IOException;
+
+    /**
+     * Feeds a message to the stdin of an {@linkplain JobSpec#interactive() interactive} job. Messages are numbered
+     * from 1; each is fed once, in order, however often it is sent. An empty message closes stdin.
+     */
+    void send(int number, byte[] message) throws IOException;
+
+    /** Asks the job to end, without waiting: TERM to all its processes, and KILL after its grace. */
+    void stop() throws IOException;
+}

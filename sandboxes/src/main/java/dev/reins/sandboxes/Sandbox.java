@@ -1,0 +1,34 @@
+package dev.reins.sandboxes;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+
+/** A workspace and a home directory in which jobs run. Files last from job to job; processes do not. */
+public interface Sandbox {
+    /** The jobs' working directory, as they see it. */
+    String workspace();
+
+    /** The jobs' HOME, as they see it. */
+    String home();
+
+    /** Where a job sees one of its {@link JobSpec#tools()}. */
+    String toolPath(Path tool);
+
+    /**
+     * Writes files that jobs may then change, making parent directories. Call it only while no job runs. It never
+     * writes through a symbolic link.
+     */
+    void write(List<SandboxFile> files) throws IOException;
+
+    /** Replaces the workspace with a directory that {@code filler} fills on this host. */
+    void fillWorkspace(Filler filler) throws IOException;
+
+    /** The job of this name, started or not. */
+    Job job(String name);
+
+    @FunctionalInterface
+    interface Filler {
+        void fill(Path emptyDirectory) throws IOException;
+    }
+}

@@ -1,0 +1,39 @@
+package dev.reins.sandboxes;
+
+import java.io.IOException;
+import java.util.Optional;
+
+/**
+ * Makes and finds sandboxes of one kind. Calls block, each within a deadline of its own, and are meant for virtual
+ * threads. Every call may be repeated, by this process or by one that takes over from it.
+ */
+public interface SandboxProvider extends AutoCloseable {
+    /** The request's {@code sandbox.provider}. */
+    String name();
+
+    /** Whether a sandbox confines what runs in it. */
+    boolean isolates();
+
+    /** Tries the provider out. Empty if it works here; otherwise the cause and the remedy. */
+    Optional<String> probe();
+
+    /**
+     * Where the sandbox of this name would be. It makes nothing, so that the place can be recorded first.
+     *
+     * @param name of letters, digits, dots, dashes and underscores
+     */
+    String placeFor(String name);
+
+    /** Makes the sandbox, or returns the one that is there. */
+    Sandbox create(String place) throws IOException;
+
+    /** The sandbox, unless it was never made or is gone. */
+    Optional<Sandbox> find(String place) throws IOException;
+
+    /** Ends every process of the sandbox and removes whatever there is of it. */
+    void destroy(String place) throws IOException;
+
+    /** Lets go of this process's resources. Sandboxes and their jobs carry on. */
+    @Override
+    void close();
+}

@@ -1,0 +1,43 @@
+package dev.reins.sandboxes;
+
+import java.io.IOException;
+import java.time.Duration;
+
+/** A reader of one job's output. It reads only when asked, so a slow caller costs no memory and loses nothing. */
+public interface Spool extends AutoCloseable {
+    /** The most bytes in one {@link Output}. */
+    int MAX_OUTPUT_BYTES = 256 * 1024;
+
+    /** What comes next, waiting at most {@code patience} for it. Neither stream starves the other. */
+    Event next(Duration patience) throws IOException, InterruptedException;
+
+    /** From any thread: makes the current or next {@link #next} return without waiting. */
+    void wake();
+
+    @Override
+    void close();
+
+    enum Channel {
+        STDOUT,
+        STDERR
+    }
+
+    sealed interface Event {}
+
+    /** The next bytes of a stream, cut anywhere. */
+    record Output(Channel channel, byte[] bytes) implements Event {}
+
+    /** All output so far has been read, and the job has not ended. */
+    record Quiet() implements Event {}
+
+    /**
+     * The job's processes are all gone and all its output has been read.
+     *
+     * @param status the exit status; 128 plus the number of a signal that ended it
+     * @param outputCut whether output was dropped, for passing the bound or for want of disk space
+     */
+    record Exited(int status, boolean outputCut) implements Event {}
+
+    /** All output has been read, and the supervisor or the sandbox is gone with no exit status. */
+    record Lost(String cause) implements Event {}
+}

@@ -1,0 +1,48 @@
+package dev.reins.schemas;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.Locale;
+
+/** The stable codes that programs act on: why a request was refused, or why a run failed. */
+public enum ErrorCode {
+    INVALID_REQUEST(false),
+    TOO_LARGE(false),
+    UNSUPPORTED(false),
+    UNAUTHORIZED(false),
+    NOT_FOUND(false),
+    METHOD_NOT_ALLOWED(false),
+    CONFLICT(false),
+    RUN_ERASED(false),
+    RUN_NOT_FINISHED(true),
+    POSITION_PAST_END(false),
+    QUEUE_FULL(true),
+    UNAVAILABLE(true),
+    INTERNAL(true),
+
+    HARNESS_FAILED(false),
+    PERMISSION_DENIED(false),
+    MODEL_AUTH(false),
+    MODEL_UNAVAILABLE(true),
+    SETUP_FAILED(false),
+    SANDBOX_LOST(true),
+    OUTPUT_LIMIT(false),
+    TIMEOUT(false),
+    SETUP_TIMEOUT(true),
+    QUEUE_TIMEOUT(true);
+
+    private final boolean retryable;
+
+    ErrorCode(boolean retryable) {
+        this.retryable = retryable;
+    }
+
+    @JsonValue
+    public String wireName() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+
+    /** The error with this code. The message names the cause and the remedy. */
+    public RunError error(String message) {
+        return new RunError(wireName(), Text.cap(message, RunError.MAX_MESSAGE_CHARS), retryable);
+    }
+}

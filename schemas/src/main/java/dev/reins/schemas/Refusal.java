@@ -1,0 +1,28 @@
+package dev.reins.schemas;
+
+import static java.util.Objects.requireNonNull;
+
+/** Something asked for cannot be done, through no fault of ours. The message is for the user. */
+public final class Refusal extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    private final ErrorCode code;
+
+    public Refusal(ErrorCode code, String message) {
+        super(Text.cap(message, RunError.MAX_MESSAGE_CHARS), null, false, false);
+        this.code = code;
+    }
+
+    public ErrorCode code() {
+        return code;
+    }
+
+    @Override
+    public String getMessage() {
+        return requireNonNull(super.getMessage());
+    }
+
+    public RunError asError() {
+        return code.error(getMessage());
+    }
+}

@@ -1,0 +1,161 @@
+package dev.reins.schemas;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a user asks for. Collections and sections are never null; what is required is checked by
+ * {@link RequestValidator}.
+ */
+public record RunRequest(
+        @Nullable String runId,
+        @Nullable String threadId,
+        String harness,
+        List<String> command,
+        @Nullable String model,
+        @Nullable String prompt,
+        @Nullable String instructions,
+        SandboxChoice sandbox,
+        Workspace workspace,
+        Map<String, String> env,
+        List<String> secrets,
+        Map<String, McpServer> mcpServers,
+        @Nullable Policy policy,
+        Limits limits,
+        Expect expect,
+        @Nullable Publish publish,
+        List<String> artifacts,
+        String pool,
+        int priority,
+        @Nullable String concurrencyKey,
+        Map<String, String> labels) {
+
+    public static final String DEFAULT_POOL = "default";
+    public static final String SCRIPTED_MODEL = "scripted";
+
+    public RunRequest {
+        harness = requireNonNullElse(lowerCase(harness), "");
+        sandbox = requireNonNullElse(sandbox, new SandboxChoice(null, null, null, null));
+        workspace = requireNonNullElse(workspace, new Workspace(null, List.of(), List.of(), List.of(), List.of()));
+        limits = requireNonNullElse(limits, new Limits(null, null, null, null, null, null, null));
+        expect = requireNonNullElse(expect, new Expect(false, null, null));
+        pool = requireNonNullElse(pool, DEFAULT_POOL);
+    }
+
+    public RunRequest withRunId(String id) {
+        return new RunRequest(
+                id,
+                threadId,
+                harness,
+                command,
+                model,
+                prompt,
+                instructions,
+                sandbox,
+                workspace,
+                env,
+                secrets,
+                mcpServers,
+                policy,
+                limits,
+                expect,
+                publish,
+                artifacts,
+                pool,
+                priority,
+                concurrencyKey,
+                labels);
+    }
+
+    /** Equal for two requests that ask for the same thing, however they were spelt. */
+    public String fingerprint() {
+        return Sha256.hex(Json.bytes(this));
+    }
+
+    private static @Nullable String lowerCase(@Nullable String name) {
+        return name == null ? null : name.toLowerCase(Locale.ROOT);
+    }
+
+    public record SandboxChoice(
+            @Nullable String provider,
+            @Nullable String image,
+            @Nullable String snapshot,
+            @Nullable Network network) {
+        public SandboxChoice {
+            provider = lowerCase(provider);
+        }
+    }
+
+    public record Network(List<String> allow) {}
+
+    public record Workspace(
+            @Nullable Source source,
+            List<InlineFile> files,
+            List<SkillPack> skills,
+            List<String> packages,
+            List<String> setup) {}
+
+    public record Source(
+            String url,
+            @Nullable String ref,
+            @Nullable Integer depth,
+            @Nullable String tokenSecret) {}
+
+    public record InlineFile(String path, String content, boolean executable) {}
+
+    public record SkillPack(
+            @Nullable String url,
+            @Nullable String ref,
+            @Nullable String tokenSecret,
+            @Nullable String path) {}
+
+    public record McpServer(@Nullable String url, Map<String, String> headerSecrets, List<String> command) {}
+
+    public record Policy(@JsonProperty("default") String otherwise, Commands commands, boolean readOnly) {
+        public Policy {
+            otherwise = requireNonNullElse(lowerCase(otherwise), "allow");
+            commands = requireNonNullElse(commands, new Commands(List.of(), List.of(), List.of()));
+        }
+    }
+
+    public record Commands(List<String> allow, List<String> ask, List<String> deny) {}
+
+    public record Limits(
+            @Nullable Integer timeoutSeconds,
+            @Nullable Integer idleSeconds,
+            @Nullable Integer startupSeconds,
+            @Nullable Integer setupSeconds,
+            @Nullable Integer queueSeconds,
+            @Nullable Long maxTokens,
+            @Nullable Double maxCostUsd) {
+
+        public Duration timeout() {
+            return Duration.ofSeconds(requireNonNullElse(timeoutSeconds, 3600));
+        }
+
+        public Duration setup() {
+            return Duration.ofSeconds(requireNonNullElse(setupSeconds, 1800));
+        }
+
+        public Duration queue() {
+            return Duration.ofSeconds(requireNonNullElse(queueSeconds, 86_400));
+        }
+    }
+
+    public record Expect(
+            boolean changes,
+            @Nullable String command,
+            @Nullable Object schema) {}
+
+    public record Publish(
+            @Nullable String branch,
+            @Nullable String message,
+            @Nullable String author,
+            @Nullable String tokenSecret) {}
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.reins.schemas;
+
+import org.jspecify.annotations.NullMarked;
