@@ -1,0 +1,71 @@
+package dev.reins.harnesses.codex;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.reins.harnesses.Harness;
+import dev.reins.harnesses.Launch;
+import dev.reins.harnesses.Pin;
+import dev.reins.harnesses.Placement;
+import dev.reins.harnesses.Signal;
+import dev.reins.schemas.RunRequest;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** OpenAI's Codex CLI, run as {@code codex exec --json}. */
+public final class Codex implements Harness {
+    private static final Pin PIN = new Pin("codex", executableFor(System.getProperty("os.arch")));
+    private static final Vendor OPENAI =
+            new Vendor("https://api.openai.com/v1", List.of("CODEX_API_KEY", "OPENAI_API_KEY"));
+
+    @Override
+    public String name() {
+        return "codex";
+    }
+
+    @Override
+    public Optional<Pin> pin() {
+        return Optional.of(PIN);
+    }
+
+    @Override
+    public Optional<Vendor> vendor() {
+        return Optional.of(OPENAI);
+    }
+
+    @Override
+    public Launch launch(RunRequest request, Placement placement) {
+        var argv = new ArrayList<>(request.command());
+        if (argv.isEmpty()) {
+            argv.add(requireNonNull(placement.executable(), "Codex needs its pinned executable or a command"));
+        }
+        // Codex's own sandbox cannot nest inside ours: every command would fail.
+        String sandbox = placement.isolated() ? "danger-full-access" : "workspace-write";
+        argv.addAll(List.of("exec", "--json", "--skip-git-repo-check", "--sandbox", sandbox, "-"));
+        return new Launch(
+                List.copyOf(argv),
+                Map.of("CODEX_HOME", placement.home() + "/" + CodexConfig.DIRECTORY),
+                CodexConfig.homeFiles(request, placement),
+                requireNonNullElse(request.prompt(), ""),
+                CodexConfig.KEY_VARIABLE);
+    }
+
+    @Override
+    public boolean speaksProtocol() {
+        return true;
+    }
+
+    @Override
+    public List<Signal> read(JsonNode line) {
+        return CodexEvents.read(line);
+    }
+
+    private static String executableFor(String architecture) {
+        return architecture.equals("aarch64")
+                ? "node_modules/@openai/codex-linux-arm64/vendor/aarch64-unknown-linux-musl/bin/codex"
+                : "node_modules/@openai/codex-linux-x64/vendor/x86_64-unknown-linux-musl/bin/codex";
+    }
+}

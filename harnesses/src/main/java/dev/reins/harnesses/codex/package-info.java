@@ -1,0 +1,4 @@
+@NullMarked
+package dev.reins.harnesses.codex;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.reins.harnesses.exec;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.reins.launcher.scripted;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.reins.launcher.source;
+
+import org.jspecify.annotations.NullMarked;
