@@ -1,0 +1,44 @@
+package dev.reins.schemas;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import java.util.List;
+import java.util.Map;
+
+/** A value of the launchers topic. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "type")
+@JsonSubTypes({@JsonSubTypes.Type(LauncherMessage.Heartbeat.class), @JsonSubTypes.Type(LauncherMessage.Tick.class)})
+public sealed interface LauncherMessage {
+    /**
+     * A launcher's whole state, so that any one may be lost or repeated.
+     *
+     * @param finished runs that have their final entry and no sandbox any more
+     * @param released runs that need a new epoch, since a send failed
+     * @param leaving whether this is its last
+     */
+    record Heartbeat(Profile launcher, List<Spell> finished, List<Spell> released, boolean leaving)
+            implements LauncherMessage {}
+
+    /** The scheduler's own clock, which stands still whenever Kafka or the scheduler does. */
+    record Tick() implements LauncherMessage {}
+
+    /**
+     * What a launcher is.
+     *
+     * @param launcherId the same for the life of its data directory
+     * @param hostId equal for launchers that can reach each other's sandboxes
+     * @param providers the configured ones; the first is the default
+     * @param problems by provider, why it does not work there
+     */
+    record Profile(
+            String launcherId,
+            String bootId,
+            String hostId,
+            String pool,
+            int slots,
+            List<String> providers,
+            Map<String, String> problems) {}
+
+    /** One owner's unbroken spell of writing to one run. */
+    record Spell(RunKey run, long epoch) {}
+}

@@ -1,0 +1,190 @@
+package dev.reins.schemas;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.reins.schemas.RunRequest.InlineFile;
+import dev.reins.schemas.RunRequest.Limits;
+import dev.reins.schemas.RunRequest.Source;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** What makes a request well formed, whoever is to run it. Refuses the first fault, naming its field. */
+public final class RequestValidator {
+    public static final int MAX_REQUEST_BYTES = 1024 * 1024;
+
+    /** Room for the id and the empty sections that reading a request adds to it. */
+    private static final int ADDED_BYTES = 1024;
+    /** Linux takes 128 KiB in one argument or variable. */
+    private static final int MAX_ARGUMENT_BYTES = 100_000;
+
+    private static final int MAX_LABELS = 64;
+    private static final int MAX_NAME_CHARS = 256;
+    private static final Pattern VARIABLE = Pattern.compile("[A-Za-z_][A-Za-z0-9_]{0,255}");
+
+    private RequestValidator() {}
+
+    public static void check(RunRequest request) {
+        if (Json.bytes(request).length > MAX_REQUEST_BYTES + ADDED_BYTES) {
+            throw tooLarge();
+        }
+        if (request.runId() != null) {
+            Field.identifier("runId", request.runId());
+        }
+        Field.identifier("pool", request.pool());
+        checkAgent(request);
+        checkWorkspace(request.workspace());
+        checkEnvironment(request);
+        checkLimits(request.limits());
+        checkLabels(request.labels());
+        refuseUnsupported(request);
+    }
+
+    public static Refusal tooLarge() {
+        return new Refusal(
+                ErrorCode.TOO_LARGE,
+                "The request is larger than 1 MiB. Put large files in a repository and name it in `workspace.source`.");
+    }
+
+    private static void checkAgent(RunRequest request) {
+        if (request.harness().isEmpty()) {
+            throw Field.invalid("harness", "is required");
+        }
+        Field.identifier("harness", request.harness());
+        if (request.harness().equals("exec")) {
+            if (request.command().isEmpty()) {
+                throw Field.invalid("command", "is required for the exec harness");
+            }
+        } else if (request.prompt() == null || request.prompt().isBlank()) {
+            throw Field.invalid("prompt", "is required");
+        }
+        arguments("command", request.command());
+        if (!request.command().isEmpty() && request.command().getFirst().isBlank()) {
+            throw Field.invalid("command[0]", "must name a program");
+        }
+        name("model", request.model());
+    }
+
+    private static void checkWorkspace(RunRequest.Workspace workspace) {
+        Source source = workspace.source();
+        if (source != null) {
+            checkRepository("workspace.source", Field.present("workspace.source.url", source.url()), source.ref());
+            Field.positive("workspace.source.depth", source.depth());
+        }
+        Set<String> paths = new HashSet<>();
+        for (int i = 0; i < workspace.files().size(); i++) {
+            InlineFile file = workspace.files().get(i);
+            String field = "workspace.files[" + i + "]";
+            Field.present(field + ".content", file.content());
+            if (!paths.add(WorkspacePath.relative(field + ".path", Field.present(field + ".path", file.path())))) {
+                throw Field.invalid(field + ".path", "names the same file as an earlier one");
+            }
+        }
+        arguments("workspace.setup", workspace.setup());
+    }
+
+    private static void checkRepository(String field, String url, @Nullable String ref) {
+        RepositoryUrl.parse(field + ".url", url);
+        name(field + ".ref", ref);
+        if (ref != null && (ref.startsWith("-") || ref.contains(":") || ref.contains(" "))) {
+            throw Field.invalid(field + ".ref", "must be a branch, a tag or a commit");
+        }
+    }
+
+    private static void checkEnvironment(RunRequest request) {
+        request.env().forEach((name, value) -> {
+            variable("env." + name, name);
+            argument("env." + name, value);
+        });
+        for (int i = 0; i < request.secrets().size(); i++) {
+            String name = request.secrets().get(i);
+            variable("secrets[" + i + "]", name);
+            if (request.env().containsKey(name)) {
+                throw Field.invalid("env." + name, "is also in `secrets`; keep one of them");
+            }
+        }
+    }
+
+    private static void checkLimits(Limits limits) {
+        Field.positive("limits.timeoutSeconds", limits.timeoutSeconds());
+        Field.positive("limits.setupSeconds", limits.setupSeconds());
+        Field.positive("limits.queueSeconds", limits.queueSeconds());
+    }
+
+    private static void checkLabels(Map<String, String> labels) {
+        if (labels.size() > MAX_LABELS) {
+            throw Field.invalid("labels", "may hold at most %d labels".formatted(MAX_LABELS));
+        }
+        labels.forEach((key, value) -> {
+            name("labels." + key, key);
+            if (key.contains("=") || value.length() > MAX_NAME_CHARS) {
+                throw Field.invalid(
+                        "labels." + key,
+                        "must have no = in its key and at most %d characters in its value".formatted(MAX_NAME_CHARS));
+            }
+        });
+    }
+
+    private static void refuseUnsupported(RunRequest request) {
+        unsupported("threadId", request.threadId() != null);
+        unsupported("sandbox.image", request.sandbox().image() != null);
+        unsupported("sandbox.snapshot", request.sandbox().snapshot() != null);
+        unsupported("sandbox.network", request.sandbox().network() != null);
+        unsupported("workspace.skills", !request.workspace().skills().isEmpty());
+        unsupported("workspace.packages", !request.workspace().packages().isEmpty());
+        unsupported("mcpServers", !request.mcpServers().isEmpty());
+        unsupported("policy", request.policy() != null);
+        unsupported("limits.idleSeconds", request.limits().idleSeconds() != null);
+        unsupported("limits.startupSeconds", request.limits().startupSeconds() != null);
+        unsupported("limits.maxTokens", request.limits().maxTokens() != null);
+        unsupported("limits.maxCostUsd", request.limits().maxCostUsd() != null);
+        unsupported("expect.changes", request.expect().changes());
+        unsupported("expect.command", request.expect().command() != null);
+        unsupported("expect.schema", request.expect().schema() != null);
+        unsupported("publish", request.publish() != null);
+        unsupported("artifacts", !request.artifacts().isEmpty());
+        unsupported("concurrencyKey", request.concurrencyKey() != null);
+    }
+
+    private static void unsupported(String field, boolean given) {
+        if (given) {
+            throw new Refusal(
+                    ErrorCode.UNSUPPORTED,
+                    "`%s` is not supported by this version of Reins. Leave it out.".formatted(field));
+        }
+    }
+
+    private static void name(String field, @Nullable String name) {
+        if (name != null
+                && (name.isEmpty()
+                        || name.length() > MAX_NAME_CHARS
+                        || name.chars().anyMatch(Character::isISOControl))) {
+            throw Field.invalid(field, "must be 1 to %d characters on one line".formatted(MAX_NAME_CHARS));
+        }
+    }
+
+    private static void variable(String field, String name) {
+        if (!VARIABLE.matcher(name).matches()) {
+            throw Field.invalid(
+                    field, "must be a variable name: letters, digits and underscores, not starting with a digit");
+        }
+    }
+
+    private static void arguments(String field, List<String> values) {
+        for (int i = 0; i < values.size(); i++) {
+            argument(field + "[" + i + "]", values.get(i));
+        }
+    }
+
+    private static void argument(String field, String value) {
+        if (value.indexOf('\0') >= 0 || value.getBytes(UTF_8).length > MAX_ARGUMENT_BYTES) {
+            throw Field.invalid(
+                    field,
+                    "must be at most %d bytes, with no NUL. Put such text in `workspace.files`"
+                            .formatted(MAX_ARGUMENT_BYTES));
+        }
+    }
+}

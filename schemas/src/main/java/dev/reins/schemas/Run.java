@@ -1,0 +1,24 @@
+package dev.reins.schemas;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A run's current state, as the API shows it. */
+public record Run(
+        String runId,
+        @Nullable String threadId,
+        RunStatus status,
+        String harness,
+        Map<String, String> labels,
+        Instant createdAt,
+        @Nullable Instant startedAt,
+        @Nullable Instant finishedAt,
+        long lastSeq,
+        @Nullable Integer exitCode,
+        @Nullable String result,
+        @Nullable Usage usage,
+        @Nullable RunError error,
+        List<String> warnings,
+        Map<String, Long> timings) {}

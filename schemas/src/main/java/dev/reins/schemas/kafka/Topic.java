@@ -1,0 +1,79 @@
+package dev.reins.schemas.kafka;
+
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+
+/** The topics, and the settings that each is created with. */
+public enum Topic {
+    COMMANDS(false, Retention.WEEK),
+    JOURNAL(true, Retention.COMPACTED),
+    RUNS(true, Retention.COMPACTED),
+    REJECTIONS(false, Retention.WEEK),
+    ASSIGNMENTS(false, Retention.COMPACTED),
+    LAUNCHERS(false, Retention.HOUR),
+    /** The scheduler's word to the fold. */
+    ADMISSIONS(true, Retention.WEEK),
+    /** The fold's word to the eraser. */
+    ERASURES(false, Retention.WEEK);
+
+    public static final int MAX_RECORD_BYTES = 2 * 1024 * 1024;
+
+    private final boolean partitionedByRun;
+    private final Retention retention;
+
+    Topic(boolean partitionedByRun, Retention retention) {
+        this.partitionedByRun = partitionedByRun;
+        this.retention = retention;
+    }
+
+    /** Whether it has the journal's partitions; if not, it has one. */
+    boolean isPartitionedByRun() {
+        return partitionedByRun;
+    }
+
+    boolean isCompacted() {
+        return retention == Retention.COMPACTED;
+    }
+
+    Map<String, String> settings() {
+        var settings = new HashMap<>(
+                switch (retention) {
+                    case COMPACTED -> compactedSettings();
+                    case WEEK -> agedSettings(Duration.ofDays(7));
+                    case HOUR -> agedSettings(Duration.ofHours(1));
+                });
+        settings.put("max.message.bytes", String.valueOf(MAX_RECORD_BYTES));
+        settings.put("unclean.leader.election.enable", "false");
+        if (this == ASSIGNMENTS) {
+            // Each launcher reads all of it at start, so finished runs should leave it soon.
+            settings.put("segment.bytes", String.valueOf(16 * 1024 * 1024));
+        }
+        return settings;
+    }
+
+    /** The lag bounds how long erased text stays on the brokers' disks. */
+    public static Map<String, String> compactedSettings() {
+        return Map.of(
+                "cleanup.policy",
+                "compact",
+                "max.compaction.lag.ms",
+                String.valueOf(Duration.ofDays(7).toMillis()));
+    }
+
+    private static Map<String, String> agedSettings(Duration age) {
+        return Map.of(
+                "cleanup.policy",
+                "delete",
+                "retention.ms",
+                String.valueOf(age.toMillis()),
+                "segment.ms",
+                String.valueOf(age.toMillis() / 7));
+    }
+
+    private enum Retention {
+        COMPACTED,
+        WEEK,
+        HOUR
+    }
+}

@@ -1,0 +1,120 @@
+package dev.reins.schemas.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.reins.schemas.ErrorCode;
+import dev.reins.schemas.Refusal;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+
+/** Creates the topics that are missing, and refuses those that would lose data. */
+public final class TopicSetup {
+    private static final int DEFAULT_PARTITIONS = 8;
+    private static final Duration METADATA_PATIENCE = Duration.ofSeconds(30);
+    private static final Duration METADATA_RETRY = Duration.ofMillis(20);
+
+    private TopicSetup() {}
+
+    public static void ensure(Cluster cluster) {
+        createMissing(cluster);
+        Map<Topic, TopicRules.Found> found = awaitDescriptions(cluster);
+        int partitions = requireNonNull(found.get(Topic.JOURNAL)).partitions();
+        List<String> faults = new ArrayList<>();
+        found.forEach((topic, state) -> TopicRules.faults(topic, state, partitions)
+                .forEach(fault -> faults.add("Topic %s: %s.".formatted(cluster.name(topic), fault))));
+        if (!faults.isEmpty()) {
+            throw new Refusal(ErrorCode.UNSUPPORTED, String.join("\n", faults));
+        }
+    }
+
+    /** Three copies where there are three brokers. */
+    public static int replicas(Cluster cluster) {
+        return Math.min(
+                3, Cluster.await(cluster.admin().describeCluster().nodes()).size());
+    }
+
+    public static Map<String, String> replicationSettings(int replicas) {
+        return Map.of("min.insync.replicas", replicas >= 3 ? "2" : "1");
+    }
+
+    private static void createMissing(Cluster cluster) {
+        Set<String> existing = Cluster.await(cluster.admin().listTopics().names());
+        int partitions = existing.contains(cluster.name(Topic.JOURNAL))
+                ? cluster.partitions(Topic.JOURNAL).size()
+                : DEFAULT_PARTITIONS;
+        int replicas = replicas(cluster);
+        List<NewTopic> missing = new ArrayList<>();
+        for (Topic topic : Topic.values()) {
+            if (!existing.contains(cluster.name(topic))) {
+                var settings = new HashMap<>(topic.settings());
+                settings.putAll(replicationSettings(replicas));
+                missing.add(
+                        new NewTopic(cluster.name(topic), topic.isPartitionedByRun() ? partitions : 1, (short) replicas)
+                                .configs(settings));
+            }
+        }
+        for (var creation : cluster.admin().createTopics(missing).values().values()) {
+            try {
+                Cluster.await(creation);
+            } catch (TopicExistsException _) {
+                // Another process was quicker; its topic is checked like any other.
+            }
+        }
+    }
+
+    /** Brokers learn of a new topic a moment after the controller has made it, and Kafka has no way to wait for that. */
+    private static Map<Topic, TopicRules.Found> awaitDescriptions(Cluster cluster) {
+        Instant deadline = Instant.now().plus(METADATA_PATIENCE);
+        while (true) {
+            try {
+                return describe(cluster);
+            } catch (UnknownTopicOrPartitionException e) {
+                if (Instant.now().isAfter(deadline)) {
+                    throw e;
+                }
+                LockSupport.parkNanos(METADATA_RETRY.toNanos());
+            }
+        }
+    }
+
+    private static Map<Topic, TopicRules.Found> describe(Cluster cluster) {
+        List<String> names = Arrays.stream(Topic.values()).map(cluster::name).toList();
+        var descriptions = Cluster.await(cluster.admin().describeTopics(names).allTopicNames());
+        var configs = Cluster.await(cluster.admin()
+                .describeConfigs(names.stream().map(TopicSetup::resource).toList())
+                .all());
+        Map<Topic, TopicRules.Found> found = new EnumMap<>(Topic.class);
+        for (Topic topic : Topic.values()) {
+            TopicDescription description = requireNonNull(descriptions.get(cluster.name(topic)));
+            Map<String, String> settings = requireNonNull(configs.get(resource(description.name()))).entries().stream()
+                    .filter(entry -> entry.value() != null)
+                    .collect(Collectors.toMap(ConfigEntry::name, ConfigEntry::value));
+            found.put(
+                    topic,
+                    new TopicRules.Found(
+                            description.partitions().size(),
+                            description.partitions().getFirst().replicas().size(),
+                            settings));
+        }
+        return found;
+    }
+
+    private static ConfigResource resource(String topic) {
+        return new ConfigResource(ConfigResource.Type.TOPIC, topic);
+    }
+}

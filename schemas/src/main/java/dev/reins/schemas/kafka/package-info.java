@@ -1,0 +1,4 @@
+@NullMarked
+package dev.reins.schemas.kafka;
+
+import org.jspecify.annotations.NullMarked;
