@@ -1,0 +1,98 @@
+package dev.reins.journal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.reins.schemas.Checkpoint;
+import dev.reins.schemas.Entry;
+import dev.reins.schemas.EntryCodec;
+import dev.reins.schemas.JournalIndex;
+import dev.reins.schemas.RunKey;
+import dev.reins.schemas.StoredRun;
+import dev.reins.schemas.kafka.Cluster;
+import dev.reins.schemas.kafka.Topic;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what is stored of runs' journals. Calls block; any number of threads may share one reader. */
+public final class JournalReader implements AutoCloseable {
+    private final Cluster cluster;
+    private final Fetcher fetcher;
+
+    public JournalReader(Cluster cluster) {
+        this.cluster = cluster;
+        this.fetcher = new Fetcher(cluster);
+    }
+
+    /** A run's latest state. It scans one partition of the runs topic, so keep the answer. */
+    public Optional<StoredRun> lookUp(RunKey run) {
+        TopicPartition partition = cluster.partitionOf(Topic.RUNS, run);
+        byte[] key = run.bytes();
+        var latest = new AtomicReference<byte @Nullable []>();
+        fetcher.fetchAll(partition, 0, endOffset(partition), record -> {
+            if (Arrays.equals(record.key(), key)) {
+                latest.set(record.value());
+            }
+        });
+        return Optional.ofNullable(latest.get()).map(StoredRun::decode);
+    }
+
+    /** Gives each entry after {@code afterSeq} that is stored now, and returns the state after the last record. */
+    public Checkpoint read(RunKey run, JournalIndex index, long afterSeq, Consumer<Entry> each) {
+        long end = endOffset(cluster.partitionOf(Topic.JOURNAL, run));
+        Checkpoint at = index.startAfter(afterSeq);
+        while (at.offset() < end) {
+            Stretch stretch = fetch(run, index, at.offset(), end);
+            for (Chunk chunk : stretch.chunks()) {
+                Chunk.Reading reading = chunk.read(at);
+                reading.batch().after(afterSeq).entries().forEach(each);
+                at = reading.next();
+            }
+            at = at.movedTo(stretch.endOffset());
+        }
+        return at;
+    }
+
+    /** The number of the run's last entry at this moment, however far its index trails. */
+    public long lastSeq(RunKey run, JournalIndex index) {
+        return index.frontier().ended()
+                ? index.frontier().lastSeq()
+                : read(run, index, Long.MAX_VALUE - 1, _ -> {}).lastSeq();
+    }
+
+    /** All of one run's records up to {@code endOffset}, from where the fetch began. */
+    record Stretch(List<Chunk> chunks, long endOffset) {}
+
+    /** At most one fetch, which skips what the index shows to hold nothing of the run. */
+    Stretch fetch(RunKey run, JournalIndex index, long from, long to) {
+        long start = index.nextOffset(from);
+        if (start >= to) {
+            return new Stretch(List.of(), start);
+        }
+        byte[] prefix = (run + "/").getBytes(UTF_8);
+        List<Chunk> chunks = new ArrayList<>();
+        long reached = fetcher.fetch(cluster.partitionOf(Topic.JOURNAL, run), start, to, record -> {
+            Entry entry = EntryCodec.hasPrefix(record.key(), prefix) ? EntryCodec.decode(record.value()) : null;
+            if (entry != null) {
+                Chunk.append(chunks, record.offset(), entry);
+            }
+        });
+        return new Stretch(chunks, reached);
+    }
+
+    private long endOffset(TopicPartition partition) {
+        return requireNonNull(
+                Cluster.await(cluster.endOffsets(List.of(partition))).get(partition));
+    }
+
+    @Override
+    public void close() {
+        fetcher.close();
+    }
+}

@@ -1,0 +1,32 @@
+package dev.reins.journal;
+
+import dev.reins.schemas.RunKey;
+import dev.reins.schemas.kafka.Cluster;
+import dev.reins.schemas.kafka.Topic;
+import java.time.Duration;
+import java.util.Map;
+import org.apache.kafka.clients.producer.Producer;
+
+/** Appends to the journals of the runs that this process owns. */
+public final class JournalWriter implements AutoCloseable {
+    private static final Duration CLOSE_PATIENCE = Duration.ofSeconds(2);
+
+    private final Cluster cluster;
+    private final Producer<byte[], byte[]> producer;
+
+    public JournalWriter(Cluster cluster) {
+        this.cluster = cluster;
+        // With no linger, batches grow only while earlier ones are in flight: large under load, prompt when idle.
+        this.producer = cluster.producer("journal", Map.of("batch.size", "262144", "send.buffer.bytes", "-1"));
+    }
+
+    /** Appends the claim of an epoch, which fences all lower ones. An epoch may be claimed once. */
+    public Appender claim(RunKey run, long epoch) {
+        return new Appender(producer, cluster.partitionOf(Topic.JOURNAL, run), run, epoch);
+    }
+
+    @Override
+    public void close() {
+        producer.close(CLOSE_PATIENCE);
+    }
+}

@@ -1,0 +1,109 @@
+package dev.reins.journal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.reins.schemas.Entry;
+import dev.reins.schemas.EntryCodec;
+import dev.reins.schemas.JournalIndex;
+import dev.reins.schemas.RunKey;
+import dev.reins.schemas.kafka.Cluster;
+import dev.reins.schemas.kafka.Topic;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+
+/** One reader at the end of the journal, which all of a process's viewers share. */
+public final class LiveTail implements AutoCloseable {
+    private final Cluster cluster;
+    private final JournalReader reader;
+    private final TopicFollower follower;
+    private final Map<TopicPartition, Audience> audiences = new HashMap<>();
+
+    public LiveTail(Cluster cluster, JournalReader reader) {
+        this.cluster = cluster;
+        this.reader = reader;
+        Map<TopicPartition, Long> ends = TopicFollower.fromEnd(cluster, Topic.JOURNAL);
+        ends.forEach((partition, end) -> audiences.put(partition, new Audience(end)));
+        follower = new TopicFollower(
+                cluster,
+                "tail",
+                ends,
+                (partition, records) -> audience(partition).deliver(records));
+        follower.start();
+    }
+
+    /**
+     * A cursor on the entries after {@code afterSeq}, stored and to come.
+     *
+     * @param index asked again at each step of a replay, as a later index skips more
+     * @param wake called, from any thread, when a poll that returned nothing should be repeated
+     */
+    public Cursor open(RunKey run, Supplier<JournalIndex> index, long afterSeq, Runnable wake) {
+        Audience audience = audience(cluster.partitionOf(Topic.JOURNAL, run));
+        String name = run.toString();
+        var cursor = new Cursor(
+                index.get().startAfter(afterSeq),
+                afterSeq,
+                (from, to) -> CompletableFuture.supplyAsync(
+                        () -> reader.fetch(run, index.get(), from, to), Thread::startVirtualThread),
+                wake,
+                closed -> audience.leave(name, closed));
+        audience.join(name, cursor);
+        return cursor;
+    }
+
+    private Audience audience(TopicPartition partition) {
+        return requireNonNull(audiences.get(partition));
+    }
+
+    @Override
+    public void close() {
+        follower.close();
+    }
+
+    /** The cursors on one partition. The lock makes joining atomic with respect to delivery. */
+    private static final class Audience {
+        private final Map<String, Set<Cursor>> cursors = new HashMap<>();
+        private long position;
+
+        Audience(long position) {
+            this.position = position;
+        }
+
+        synchronized void join(String run, Cursor cursor) {
+            cursor.liveFrom(position);
+            cursors.computeIfAbsent(run, _ -> new LinkedHashSet<>()).add(cursor);
+        }
+
+        synchronized void leave(String run, Cursor cursor) {
+            Set<Cursor> ofRun = cursors.get(run);
+            if (ofRun != null && ofRun.remove(cursor) && ofRun.isEmpty()) {
+                cursors.remove(run);
+            }
+        }
+
+        synchronized void deliver(List<ConsumerRecord<byte[], byte[]>> records) {
+            position = records.getLast().offset() + 1;
+            if (cursors.isEmpty()) {
+                return;
+            }
+            Map<String, List<Chunk>> chunks = new HashMap<>();
+            for (ConsumerRecord<byte[], byte[]> record : records) {
+                String run = EntryCodec.runOf(record.key());
+                Entry entry = run != null && cursors.containsKey(run) ? EntryCodec.decode(record.value()) : null;
+                if (run != null && entry != null) {
+                    Chunk.append(chunks.computeIfAbsent(run, _ -> new ArrayList<>()), record.offset(), entry);
+                }
+            }
+            chunks.forEach((run, ofRun) ->
+                    List.copyOf(requireNonNull(cursors.get(run))).forEach(cursor -> cursor.offer(ofRun)));
+        }
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.reins.journal;
+
+import org.jspecify.annotations.NullMarked;
