@@ -4,7 +4,11 @@ import java.io.IOException;
 
 /** One supervised command. It is detached: it carries on whatever becomes of the process that started it. */
 public interface Job {
-    /** Starts the command, unless it has ever been started or stopped. */
+    /**
+     * Starts the command, unless it has ever been started or stopped.
+     *
+     * @throws IllegalArgumentException if a variable's name is not a shell identifier, or any text holds a NUL
+     */
     void start(JobSpec spec) throws IOException;
 
     /** Follows a started or stopped job's output from these byte offsets. */
@@ -16,6 +20,9 @@ public interface Job {
      */
     void send(int number, byte[] message) throws IOException;
 
-    /** Asks the job to end, without waiting: TERM to all its processes, and KILL after its grace. */
+    /**
+     * Asks the job to end, without waiting: TERM to all its processes, and KILL after its grace. A job stopped before
+     * its start never runs, and exits with 143.
+     */
     void stop() throws IOException;
 }

@@ -10,7 +10,7 @@ import java.util.Map;
  *
  * @param env added to a minimal environment (PATH, HOME, USER, LANG, TMPDIR), which it overrides
  * @param secrets more variables, which travel on the supervisor's stdin and are never in a file or an argument
- * @param stdin what the command reads first
+ * @param stdin what the command reads first; it is kept in a file, as messages are
  * @param interactive whether stdin then stays open for {@link Job#send}
  * @param tools host directories that the command sees read-only, each at {@link Sandbox#toolPath}
  * @param maxOutputBytes the bound on each of stdout and stderr; a job that passes it is ended

@@ -21,10 +21,13 @@ public interface Sandbox {
      */
     void write(List<SandboxFile> files) throws IOException;
 
-    /** Replaces the workspace with a directory that {@code filler} fills on this host. */
+    /**
+     * Replaces the workspace with a directory that {@code filler} fills on this host. Call it only while no job runs.
+     * The files become the jobs' own, so none may be a hard link to a file that is kept elsewhere.
+     */
     void fillWorkspace(Filler filler) throws IOException;
 
-    /** The job of this name, started or not. */
+    /** The job of this name (letters, digits, dots, dashes and underscores), started or not. */
     Job job(String name);
 
     @FunctionalInterface

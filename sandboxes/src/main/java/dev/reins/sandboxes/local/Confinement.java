@@ -1,0 +1,36 @@
+package dev.reins.sandboxes.local;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+
+/** What differs between the providers on this host: how a command is wrapped, and what it then sees. */
+interface Confinement {
+    /** Whether the wrapper confines the command, and leaves no process behind when it exits. */
+    boolean isolates();
+
+    /** The uid and gid that must own the jobs' files, if they are not this process's. */
+    OptionalInt owner();
+
+    /** Adds what the wrapper needs to a new sandbox. It may be repeated. */
+    void furnish(Layout layout) throws IOException;
+
+    View view(Layout layout);
+
+    String toolPath(Path tool);
+
+    /** The words before the command. They must put it in a new session. */
+    List<String> wrapper(Layout layout, List<Path> tools) throws IOException;
+
+    /** What to do about a trial job that failed with this message. */
+    String remedy(String failure);
+
+    /** A sandbox as its jobs see it. */
+    record View(String workspace, String home, String tmp, String user, String path) {
+        Map<String, String> env() {
+            return Map.of("PATH", path, "HOME", home, "USER", user, "LANG", "C.UTF-8", "TMPDIR", tmp);
+        }
+    }
+}

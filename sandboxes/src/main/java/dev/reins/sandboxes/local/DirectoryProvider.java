@@ -1,0 +1,167 @@
+package dev.reins.sandboxes.local;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import dev.reins.sandboxes.Job;
+import dev.reins.sandboxes.JobSpec;
+import dev.reins.sandboxes.Sandbox;
+import dev.reins.sandboxes.SandboxProvider;
+import dev.reins.sandboxes.Spool;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+
+/** Sandboxes that are directories on this host. All their state is on disk, so any process can take one over. */
+abstract sealed class DirectoryProvider implements SandboxProvider permits LocalProvider, HostProvider {
+    private static final String SUFFIX = ".sandbox";
+    private static final Duration PROBE_DEADLINE = Duration.ofSeconds(20);
+
+    private final String name;
+    private final Path root;
+    private final Confinement confinement;
+    private final Watcher watcher = new Watcher();
+
+    DirectoryProvider(String name, Path root, Confinement confinement) {
+        this.name = name;
+        this.root = root.toAbsolutePath().normalize();
+        this.confinement = confinement;
+    }
+
+    @Override
+    public String name() {
+        return name;
+    }
+
+    @Override
+    public boolean isolates() {
+        return confinement.isolates();
+    }
+
+    @Override
+    public String placeFor(String sandbox) {
+        return root.resolve(Layout.checkedName(sandbox) + SUFFIX).toString();
+    }
+
+    @Override
+    public Sandbox create(String place) throws IOException {
+        Layout layout = ours(place);
+        if (Files.exists(layout.doomedJobs())) {
+            destroy(place);
+        }
+        if (!Files.isDirectory(layout.jobs())) {
+            Files.createDirectories(
+                    layout.directory(),
+                    PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            Trees.touch(label(layout));
+            for (Path directory : List.of(layout.workspace(), layout.home(), layout.tmp())) {
+                Trees.ensureDirectories(layout.directory(), directory, confinement.owner());
+            }
+            confinement.furnish(layout);
+            Trees.ensureDirectory(layout.jobs());
+        }
+        return new DirectorySandbox(layout, confinement, watcher);
+    }
+
+    @Override
+    public Optional<Sandbox> find(String place) throws IOException {
+        Layout layout = ours(place);
+        return Files.isDirectory(layout.jobs())
+                ? Optional.of(new DirectorySandbox(layout, confinement, watcher))
+                : Optional.empty();
+    }
+
+    @Override
+    public void destroy(String place) throws IOException {
+        Layout layout = ours(place);
+        try {
+            Files.move(layout.jobs(), layout.doomedJobs(), StandardCopyOption.ATOMIC_MOVE);
+        } catch (NoSuchFileException _) {
+            // No job can start already.
+        }
+        // An unconfined job can remove its own spool, so only a confined one's is evidence.
+        if (!isolates()
+                || !Trees.list(layout.doomedJobs()).stream()
+                        .allMatch(job -> Files.exists(new SpoolFiles(job).exit()))) {
+            Supervisor.sweep(layout.directory());
+        }
+        // The label goes last, so that an interrupted removal can be repeated.
+        Path label = label(layout);
+        Trees.remove(Trees.list(layout.directory()).stream()
+                .filter(part -> !part.equals(label))
+                .toList());
+        Files.deleteIfExists(label);
+        Files.deleteIfExists(layout.directory());
+    }
+
+    @Override
+    public Optional<String> probe() {
+        String place = placeFor("probe-" + UUID.randomUUID());
+        try {
+            try {
+                tryOut(create(place).job("probe"));
+            } finally {
+                destroy(place);
+            }
+            return Optional.empty();
+        } catch (IOException e) {
+            String failure = e.getClass() == IOException.class ? String.valueOf(e.getMessage()) : e.toString();
+            return Optional.of("The %s provider cannot start a sandbox in %s (%s). %s"
+                    .formatted(name, root, failure, confinement.remedy(failure)));
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+            return Optional.of("The trial of the %s provider was interrupted. Try again.".formatted(name));
+        }
+    }
+
+    @Override
+    public void close() {
+        watcher.close();
+    }
+
+    private static void tryOut(Job job) throws IOException, InterruptedException {
+        job.start(new JobSpec(
+                List.of("echo", "ready"), Map.of(), Map.of(), new byte[0], false, List.of(), 4096, Duration.ZERO));
+        var said = new ByteArrayOutputStream();
+        try (Spool spool = job.follow(0, 0)) {
+            Spool.Event event = spool.next(PROBE_DEADLINE);
+            for (; event instanceof Spool.Output output; event = spool.next(PROBE_DEADLINE)) {
+                said.writeBytes(output.bytes());
+            }
+            if (!event.equals(new Spool.Exited(0, false))) {
+                throw new IOException(said.size() > 0 ? said.toString(UTF_8).strip() : "the trial job gave " + event);
+            }
+        }
+    }
+
+    /** The place, if it is one of this provider's sandboxes, a part-made or part-removed one, or free for one. */
+    private Layout ours(String place) throws IOException {
+        var layout = new Layout(Path.of(place));
+        Path directory = layout.directory();
+        if (directory.isAbsolute() && directory.normalize().equals(directory) && place.endsWith(SUFFIX)) {
+            if (Files.isDirectory(directory, NOFOLLOW_LINKS)) {
+                List<Path> parts = Trees.list(directory);
+                if (parts.isEmpty() || parts.contains(label(layout))) {
+                    return layout;
+                }
+            } else if (!Files.exists(directory, NOFOLLOW_LINKS) || Files.isDirectory(directory, NOFOLLOW_LINKS)) {
+                // The second look is for a creator that came between the other two.
+                return layout;
+            }
+        }
+        throw new IOException("%s is not a sandbox of the %s provider, so it is left alone.".formatted(place, name));
+    }
+
+    private Path label(Layout layout) {
+        return layout.directory().resolve("reins-" + name);
+    }
+}

@@ -1,0 +1,106 @@
+package dev.reins.sandboxes.local;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.reins.sandboxes.Spool;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** One job's spool directory, and what its files say about the job. */
+record SpoolFiles(Path directory) {
+    static final Spool.Lost GONE = new Spool.Lost("The sandbox was removed.");
+
+    private static final Spool.Exited STOPPED_BEFORE_START = new Spool.Exited(143, false);
+    private static final Pattern EXIT = Pattern.compile("(\\d{1,3}) (whole|cut)\n");
+
+    /** Makes the files that followers and the supervisor share. False if the sandbox is gone. */
+    boolean prepare() throws IOException {
+        try {
+            Trees.ensureDirectory(directory);
+            Trees.touch(output(Spool.Channel.STDOUT));
+            Trees.touch(output(Spool.Channel.STDERR));
+            return true;
+        } catch (NoSuchFileException _) {
+            return false;
+        }
+    }
+
+    Path output(Spool.Channel channel) {
+        return directory.resolve(channel.name().toLowerCase(Locale.ROOT));
+    }
+
+    Path script() {
+        return directory.resolve("supervisor.sh");
+    }
+
+    Path stdin() {
+        return directory.resolve("stdin");
+    }
+
+    Path inbox() {
+        return directory.resolve("inbox");
+    }
+
+    Path started() {
+        return directory.resolve("started");
+    }
+
+    Path cancel() {
+        return directory.resolve("cancel");
+    }
+
+    Path exit() {
+        return directory.resolve("exit");
+    }
+
+    Path stopBell() {
+        return started().resolve("stop");
+    }
+
+    Path inboxBell() {
+        return started().resolve("mail");
+    }
+
+    /** How the job ended, if the files say so. */
+    Optional<Spool.Event> ending() throws IOException {
+        if (Files.exists(exit())) {
+            return Optional.of(readExit());
+        }
+        // In this order: a supervisor that makes the marker later than this will find the cancel file.
+        boolean neverRuns = Files.exists(cancel()) && Files.notExists(started());
+        if (Files.notExists(directory)) {
+            return Optional.of(GONE);
+        }
+        return neverRuns ? Optional.of(STOPPED_BEFORE_START) : Optional.empty();
+    }
+
+    /** Like {@link #ending}, but it also notices a dead supervisor, which causes no file event. */
+    Optional<Spool.Event> endingOrDeath() throws IOException {
+        boolean dead = Files.exists(started()) && Libc.isUnlocked(directory.resolve("alive"));
+        Optional<Spool.Event> ending = ending();
+        if (ending.isEmpty() && dead) {
+            return Optional.of(
+                    new Spool.Lost(
+                            "The job's supervisor left no exit status: it was killed, the host restarted, or the disk is full."));
+        }
+        return ending;
+    }
+
+    private Spool.Event readExit() throws IOException {
+        try {
+            Matcher exit = EXIT.matcher(new String(Files.readAllBytes(exit()), UTF_8));
+            return exit.matches()
+                    ? new Spool.Exited(
+                            Integer.parseInt(exit.group(1)), exit.group(2).equals("cut"))
+                    : new Spool.Lost("The job's exit status is damaged, as after a power failure.");
+        } catch (NoSuchFileException _) {
+            return GONE;
+        }
+    }
+}

@@ -1,0 +1,109 @@
+package dev.reins.sandboxes.local;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.reins.sandboxes.JobSpec;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.regex.Pattern;
+
+/** The calling convention of supervisor.sh. */
+final class Supervisor {
+    private static final Pattern VARIABLE = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
+    static final String SCRIPT = load();
+
+    private Supervisor() {}
+
+    /** The command that runs the copy of the script at {@code script}, detached and with default signal handling. */
+    static List<String> command(
+            Path script, Path spool, String mark, JobSpec spec, boolean contained, List<String> wrapper) {
+        var argv = new ArrayList<>(List.of("/usr/bin/env", "--default-signal", "setsid", "/bin/sh", script.toString()));
+        argv.addAll(List.of(
+                "run",
+                spool.toString(),
+                mark,
+                Long.toString(spec.maxOutputBytes()),
+                BigDecimal.valueOf(spec.stopGrace().toMillis(), 3).toPlainString(),
+                Boolean.toString(spec.interactive()),
+                Boolean.toString(contained)));
+        argv.addAll(wrapper);
+        return argv;
+    }
+
+    /** The supervisor's stdin. Only the last shell before the command evaluates it. */
+    static byte[] launch(JobSpec spec, String workspace, Map<String, String> baseEnv, String mark) {
+        if (spec.argv().isEmpty()
+                || spec.maxOutputBytes() < 0
+                || spec.stopGrace().isNegative()) {
+            throw new IllegalArgumentException(
+                    "A job needs a command, and an output bound and a grace of zero or more.");
+        }
+        var text = new StringBuilder("cd " + quote(workspace, "The workspace") + " || exit 126\n");
+        text.append("unset OLDPWD\numask 022\nset --");
+        spec.argv().forEach(argument -> text.append(' ').append(quote(argument, "An argument")));
+        var env = new TreeMap<>(baseEnv);
+        env.putAll(spec.env());
+        env.putAll(spec.secrets());
+        env.forEach((name, value) -> {
+            if (!VARIABLE.matcher(name).matches()) {
+                throw new IllegalArgumentException(
+                        "'%s' cannot name a variable. Use letters, digits and underscores, and no digit first."
+                                .formatted(name));
+            }
+            text.append("\nexport ").append(name).append('=').append(quote(value, "The value of " + name));
+        });
+        return text.append("\n# end ").append(mark).toString().getBytes(UTF_8);
+    }
+
+    /** The number that marks a job's processes. With the digit that the script adds, it fits in 63 bits. */
+    static String mark(Path sandbox, String job) {
+        return markPrefix(sandbox) + digits(job, 6);
+    }
+
+    /** Kills every process of a sandbox, supervisors too, and waits until they are gone. */
+    static void sweep(Path sandbox) throws IOException {
+        Programs.run(
+                "end the processes of " + sandbox,
+                "/bin/sh",
+                "-c",
+                SCRIPT,
+                "supervisor.sh",
+                "sweep",
+                markPrefix(sandbox));
+    }
+
+    private static String markPrefix(Path sandbox) {
+        return "1" + digits(sandbox.toString(), 11);
+    }
+
+    private static String digits(String name, int count) {
+        long hash = UUID.nameUUIDFromBytes(name.getBytes(UTF_8)).getMostSignificantBits();
+        String padded = "0".repeat(count) + Long.toUnsignedString(hash);
+        return padded.substring(padded.length() - count);
+    }
+
+    private static String quote(String text, String what) {
+        if (text.indexOf('\0') >= 0) {
+            throw new IllegalArgumentException(
+                    what + " holds a NUL, which no process can be given. Remove or encode it.");
+        }
+        return "'" + text.replace("'", "'\\''") + "'";
+    }
+
+    private static String load() {
+        try (InputStream script = Supervisor.class.getResourceAsStream("/dev/reins/sandboxes/supervisor.sh")) {
+            return new String(Objects.requireNonNull(script).readAllBytes(), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

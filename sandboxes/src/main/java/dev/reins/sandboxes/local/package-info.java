@@ -1,0 +1,4 @@
+@NullMarked
+package dev.reins.sandboxes.local;
+
+import org.jspecify.annotations.NullMarked;

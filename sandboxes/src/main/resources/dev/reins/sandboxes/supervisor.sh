@@ -1,0 +1,152 @@
+#!/bin/sh
+# Runs one job and keeps its spool. docs/sandboxes.md describes the files.
+#
+#   supervisor.sh run SPOOL MARK MAX_BYTES GRACE_SECONDS INTERACTIVE CONTAINED [WRAPPER...]
+#   supervisor.sh sweep MARK_PREFIX
+#
+# `run` must lead a session of its own. Its stdin is shell text that exports the job's environment and sets its
+# arguments, and ends in "# end MARK". WRAPPER must put the job in another session. CONTAINED is true if no process
+# outlives WRAPPER's normal exit. Stdout closes once the job counts as started.
+#
+# Processes are recognised by their soft limit on file locks, which Linux does not enforce, shows in /proc, and passes
+# on through setsid, exec and an emptied environment. It is MARK and one more digit: 0 for the supervisor, 1 for the
+# wrapper, 2 for the command and its descendants.
+#
+# Descriptors: 7 and 8 are the two ends of the stop bell, 9 is the lock that says "alive".
+
+# signal NAME PATTERN: signals the processes whose mark matches. Fails if it reached no live one.
+signal() {
+  missed=1
+  # shellcheck disable=SC2013 # These paths hold no spaces.
+  for limits in $(grep -ls "^Max file locks  *$2 " /proc/[0-9]*/limits); do
+    process=${limits%/limits}
+    read -r stat <"$process/stat" || continue
+    kill -s "$1" "${process#/proc/}" || continue
+    case ${stat##*) } in Z*) ;; *) missed=0 ;; esac
+  done 2>/dev/null
+  return "$missed"
+}
+
+# sweep PATTERN: kills until none is left, since a process may fork before its turn.
+sweep() {
+  round=0
+  while signal KILL "$1"; do
+    round=$((round + 1))
+    [ "$round" -lt 1000 ] || return 1
+    [ "$round" -lt 3 ] || sleep 0.01
+  done
+}
+
+# shellcheck disable=SC3045 # Every sh on Linux has this limit, under one of two letters.
+set_mark() { ulimit -S "$locks" "$mark$1"; }
+
+# A file size limit, unlike head -c, holds nothing back. It fails the copy just as a full disk does.
+drain() {
+  trap '' XFSZ
+  prlimit --fsize="$max_bytes:" cat <"started/$1" >>"$1" && return
+  echo 1<>started/stop
+  return 1
+}
+
+feed() {
+  [ ! -s stdin ] || cat stdin || return
+  "$interactive" || return
+  exec 4<>started/mail
+  number=1
+  while :; do
+    until [ -e "inbox/$number" ]; do read -r _ <&4 || return; done
+    [ -s "inbox/$number" ] && cat "inbox/$number" || return
+    number=$((number + 1))
+  done
+}
+
+# The loops only matter when the stop comes before the command has been spawned.
+halt() {
+  until signal TERM "${mark}2"; do sleep 0.05; done &
+  sleep "$grace"
+  until signal KILL "${mark}[12]"; do sleep 0.05; done
+}
+
+# Only the main process holds the bell open for writing, so the end of the bell is its death.
+watch() {
+  if read -r _ <&7; then
+    halt &
+    while read -r _ <&7; do :; done
+  fi
+  sweep "${mark}[12]"
+  kill -s KILL 0
+}
+
+# The program of the shell inside the wrapper. The braces keep a part of it from running without the rest.
+# shellcheck disable=SC2016 # That shell expands these.
+program() {
+  printf '%s\n' '{' "ulimit -S $locks ${mark}2 || exit 126" "$launch" \
+    'command -v -- "$1" >/dev/null || {' \
+    '  printf "reins: cannot run %s: no such program. Install it, or correct the command or PATH.\n" "$1" >&2' \
+    '  exit 127' \
+    '}' \
+    'exec "$@" <&3 3<&-' '}'
+}
+
+# Stdin is an unnamed pipe, because reopening a FIFO as /dev/stdin would block once the feeder has left.
+# The command is never put in the background, which would make it ignore INT and QUIT.
+run_command() {
+  { feed & } | {
+    exec 3<&0
+    { chmod a+r /proc/self/fd/3; program; } | {
+      exec >started/stdout 2>started/stderr
+      set_mark 1 && exec "$@" /bin/sh -s
+    }
+  }
+}
+
+finish() {
+  echo "$1 $2" >started/exit && exec mv started/exit exit
+  exit 1
+}
+
+if [ "$1" = sweep ]; then
+  sweep "$2[0-9]*" && exit
+  echo "some processes outlast KILL, as when a disk or a network mount hangs" >&2
+  exit 1
+fi
+
+spool=$2 mark=$3 max_bytes=$4 grace=$5 interactive=$6 contained=$7
+shift 7
+
+# Marked before entering the spool: whoever moves the spool away and then sweeps cannot miss us.
+locks=-w
+set_mark 0 2>/dev/null || { locks=-x && set_mark 0; } || exit
+cd "$spool" || exit
+
+launch=$(cat)
+case $launch in *"# end $mark") ;; *) exit 1 ;; esac
+
+# Locked before the marker is made, so that a marker without a lock always means death.
+exec 9>>alive
+flock -s 9 && mkdir started || exit
+# The job may run under another uid, and must be able to reopen /dev/stdout.
+mkfifo -m 666 started/stdout started/stderr started/stop started/mail || exit
+# shellcheck disable=SC2094 # Both ends of a FIFO.
+exec 8<>started/stop 7<started/stop </dev/null >/dev/null 2>&1
+[ ! -e cancel ] || finish 143 whole
+
+# With exec, because a redirected function call would keep a copy of what it closes.
+{ exec 8>&-; watch; } &
+{ exec 7<&- 8>&- 9>&-; drain stdout; } &
+stdout_drain=$!
+{ exec 7<&- 8>&- 9>&-; drain stderr; } &
+stderr_drain=$!
+
+(exec 7<&- 8>&- 9>&-; run_command "$@")
+status=$?
+if ! "$contained" || [ "$status" -gt 128 ]; then sweep "${mark}[12]" || exit; fi
+
+# A process that shed its mark may still hold a pipe, so the drains get a deadline.
+{ exec 7<&- 8>&- 9>&-; sleep 10; kill -s TERM 0; } &
+trap '' TERM
+output=whole
+wait "$stdout_drain" || output='cut'
+wait "$stderr_drain" || output='cut'
+kill -s TERM 0
+finish "$status" "$output"

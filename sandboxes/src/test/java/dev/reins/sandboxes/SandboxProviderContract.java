@@ -1,0 +1,390 @@
+package dev.reins.sandboxes;
+
+import static dev.reins.sandboxes.Specs.command;
+import static dev.reins.sandboxes.Specs.sh;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadLocalRandom;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** What every provider promises. */
+public abstract class SandboxProviderContract {
+    protected static final Spool.Exited SUCCESS = new Spool.Exited(0, false);
+
+    /** A command that outlasts the test, and that no other test runs. */
+    protected final String sleeper = "sleep 600." + ThreadLocalRandom.current().nextLong(1L << 40, 1L << 41);
+
+    protected SandboxProvider provider;
+    protected String place;
+    protected Sandbox sandbox;
+    private int jobs;
+
+    /** A new instance each time, as another launcher would have. */
+    protected abstract SandboxProvider newProvider() throws IOException;
+
+    /** Sends KILL to the main process of the one running supervisor. */
+    protected abstract void killSupervisor() throws IOException;
+
+    /** The command lines of all processes where the sandbox runs. */
+    protected abstract List<String> commandLines() throws IOException;
+
+    /** The contents of all the sandbox's files, spools included. */
+    protected abstract List<String> storedFiles() throws IOException;
+
+    @BeforeEach
+    protected void createSandbox() throws IOException {
+        provider = newProvider();
+        place = provider.placeFor("run-1");
+        sandbox = provider.create(place);
+    }
+
+    @AfterEach
+    protected void destroySandbox() throws IOException {
+        provider.destroy(place);
+        provider.close();
+        assertNoSleeper();
+    }
+
+    protected Job start(Specs spec) throws IOException {
+        Job job = sandbox.job("job-" + ++jobs);
+        job.start(spec.build());
+        return job;
+    }
+
+    protected Transcript run(Specs spec) throws Exception {
+        return Transcript.toEnd(start(spec));
+    }
+
+    /** The stdout of a job that must succeed with nothing on stderr. */
+    protected String output(Specs spec) throws Exception {
+        Transcript result = run(spec);
+        assertThat(result.stderr()).isEmpty();
+        assertThat(result.ending()).isEqualTo(SUCCESS);
+        return result.stdout();
+    }
+
+    protected void assertNoSleeper() throws IOException {
+        assertThat(commandLines()).noneMatch(line -> line.contains(sleeper));
+    }
+
+    protected static SandboxFile file(String path, String content) {
+        return new SandboxFile(SandboxFile.Root.WORKSPACE, path, content.getBytes(UTF_8), false);
+    }
+
+    @Test
+    void passesItsProbe() {
+        assertThat(provider.probe()).isEmpty();
+    }
+
+    @Test
+    void createAndDestroyCanBeRepeated() throws Exception {
+        output(sh("echo w >w; echo h >~/h; echo t >\"$TMPDIR/t\""));
+        sandbox = provider.create(place);
+        assertThat(output(sh("cat w ~/h \"$TMPDIR/t\""))).isEqualTo("w\nh\nt\n");
+
+        provider.destroy(place);
+        provider.destroy(place);
+        assertThat(provider.find(place)).isEmpty();
+        assertThat(provider.find(provider.placeFor("never-made"))).isEmpty();
+        assertThatIOException().isThrownBy(() -> start(command("true"))).withMessageContaining("removed");
+        assertThat(Transcript.toEnd(sandbox.job("job-1")).ending()).isInstanceOf(Spool.Lost.class);
+    }
+
+    @Test
+    void racingAndRepeatedStartsRunTheCommandOnce() throws Exception {
+        String contested = provider.placeFor("contested");
+        Callable<Transcript> attempt = () -> {
+            Job job = provider.create(contested).job("agent");
+            job.start(sh("echo ran >>count; cat count").build());
+            return Transcript.toEnd(job);
+        };
+        try (var threads = Executors.newVirtualThreadPerTaskExecutor()) {
+            for (var result : threads.invokeAll(Collections.nCopies(8, attempt))) {
+                assertThat(result.get().ending()).isEqualTo(SUCCESS);
+            }
+            assertThat(attempt.call().stdout()).isEqualTo("ran\n");
+        } finally {
+            provider.destroy(contested);
+        }
+    }
+
+    @Test
+    void everyByteArrivesInOrderBeforeTheExit() throws Exception {
+        byte[] noise = new byte[5_000_000];
+        new Random(1).nextBytes(noise);
+        Transcript result = run(sh("cat; printf last >&2; exit 7").stdin(noise));
+        assertThat(result.stdoutBytes()).isEqualTo(noise);
+        assertThat(result.stderr()).isEqualTo("last");
+        assertThat(result.ending()).isEqualTo(new Spool.Exited(7, false));
+    }
+
+    @Test
+    void anotherProviderResumesFromOffsets() throws Exception {
+        try (var first = new Transcript(
+                start(sh("printf abc >&2; printf one; read x; printf two").interactive())
+                        .follow(0, 0))) {
+            first.until("one");
+        }
+        provider.close();
+        provider = newProvider();
+        Job job = provider.find(place).orElseThrow().job("job-1");
+        try (var second = new Transcript(job.follow(2, 1))) {
+            job.send(1, "\n".getBytes(UTF_8));
+            assertThat(second.toEnd().stdout()).isEqualTo("etwo");
+            assertThat(second.stderr()).isEqualTo("bc");
+            assertThat(second.ending()).isEqualTo(SUCCESS);
+        }
+    }
+
+    @Test
+    void anOffsetPastTheOutputIsALoss() throws Exception {
+        output(command("echo"));
+        try (var transcript = new Transcript(sandbox.job("job-1").follow(2, 0))) {
+            assertThat(transcript.toEnd().ending()).isInstanceOf(Spool.Lost.class);
+        }
+    }
+
+    @Test
+    void neitherStreamStarvesTheOther() throws Exception {
+        run(sh("head -c 2000000 /dev/zero; echo x >&2"));
+        try (Spool spool = sandbox.job("job-1").follow(0, 0)) {
+            assertThat(List.of(spool.next(Duration.ZERO), spool.next(Duration.ZERO)))
+                    .extracting(event -> ((Spool.Output) event).channel())
+                    .containsExactlyInAnyOrder(Spool.Channel.values());
+        }
+    }
+
+    @Test
+    void aSilentJobIsQuietAndItsFollowerCanBeWoken() throws Exception {
+        try (Spool spool = start(sh(sleeper)).follow(0, 0)) {
+            assertThat(spool.next(Duration.ofMillis(20))).isEqualTo(new Spool.Quiet());
+            Thread.startVirtualThread(spool::wake);
+            assertThat(spool.next(Duration.ofDays(1))).isEqualTo(new Spool.Quiet());
+        }
+    }
+
+    @Test
+    void stopGivesEveryProcessTermAndTimeToAnswer() throws Exception {
+        Job job = start(sh("""
+                trap : TERM
+                setsid sh -c 'trap "echo child; exit" TERM; %s & echo ready; wait'
+                echo parent; exit 3
+                """.formatted(sleeper)));
+        try (var transcript = new Transcript(job.follow(0, 0)).until("ready")) {
+            job.stop();
+            job.stop();
+            assertThat(transcript.toEnd().stdout()).isEqualTo("ready\nchild\nparent\n");
+            assertThat(transcript.ending()).isEqualTo(new Spool.Exited(3, false));
+        }
+    }
+
+    @Test
+    void stopKillsAfterTheGrace() throws Exception {
+        Job job = start(sh("trap '' TERM; echo ready; exec " + sleeper).grace(Duration.ofMillis(100)));
+        try (var transcript = new Transcript(job.follow(0, 0)).until("ready")) {
+            job.stop();
+            assertThat(transcript.toEnd().ending()).isEqualTo(new Spool.Exited(137, false));
+            assertThat(transcript.stderr()).isEmpty();
+            assertNoSleeper();
+        }
+    }
+
+    @Test
+    void aStopStraightAfterStartNeedsNoGrace() throws Exception {
+        for (int attempt = 0; attempt < 5; attempt++) {
+            Job job = start(sh("exec " + sleeper));
+            job.stop();
+            assertThat(Transcript.toEnd(job).ending()).isEqualTo(new Spool.Exited(143, false));
+        }
+    }
+
+    @Test
+    void aJobStoppedBeforeItsStartNeverRuns() throws Exception {
+        sandbox.job("job-1").stop();
+        assertThat(run(sh("touch ran")).ending()).isEqualTo(new Spool.Exited(143, false));
+        assertThat(output(command("ls"))).isEmpty();
+    }
+
+    @Test
+    void noDaemonOutlivesTheCommandOrHoldsUpItsExit() throws Exception {
+        assertThat(output(sh("""
+                mkfifo up
+                (setsid env -i /bin/sh -c 'echo >up; exec %s' &)
+                read x <up; setsid %s & echo done
+                """.formatted(sleeper, sleeper)))).isEqualTo("done\n");
+        assertNoSleeper();
+    }
+
+    @Test
+    void oneJobsEndLeavesAnotherAlone() throws Exception {
+        Job lasting = start(command("cat").interactive());
+        output(command("true"));
+        lasting.send(1, new byte[0]);
+        assertThat(Transcript.toEnd(lasting).ending()).isEqualTo(SUCCESS);
+    }
+
+    @Test
+    void fullPipesDoNotDeadlock() throws Exception {
+        Transcript result = run(sh("head -c 262144 /dev/zero; head -c 262144 /dev/zero >&2; wc -c")
+                .stdin(new byte[131072]));
+        assertThat(result.stdout()).isEqualTo("\0".repeat(262144) + "131072\n");
+        assertThat(result.stderr()).hasSize(262144);
+        assertThat(output(command("true").stdin(new byte[1 << 20]))).isEmpty();
+    }
+
+    @Test
+    void theStandardStreamsCanBeReopened() throws Exception {
+        Transcript result = run(sh("echo a; cat /dev/stdin /dev/stdin >/dev/stdout; echo c >/dev/stderr")
+                .stdin("b\n".getBytes(UTF_8)));
+        assertThat(result.stdout()).isEqualTo("a\nb\n");
+        assertThat(result.stderr()).isEqualTo("c\n");
+    }
+
+    @Test
+    void messagesAreFedOnceAndInOrder() throws Exception {
+        Job job = start(command("cat").stdin("0".getBytes(UTF_8)).interactive());
+        try (var transcript = new Transcript(job.follow(0, 0))) {
+            job.send(2, "2".getBytes(UTF_8));
+            job.send(1, "1".getBytes(UTF_8));
+            transcript.until("012");
+            job.send(1, "again".getBytes(UTF_8));
+            job.send(3, "3".getBytes(UTF_8));
+            job.send(4, new byte[0]);
+            assertThat(transcript.toEnd().stdout()).isEqualTo("0123");
+            assertThat(transcript.ending()).isEqualTo(SUCCESS);
+        }
+    }
+
+    @Test
+    void aJobThatPassesTheOutputBoundIsEnded() throws Exception {
+        assertThat(output(sh("head -c 1000 /dev/zero").bound(1000))).hasSize(1000);
+
+        Transcript flood = run(sh("head -c 1001 /dev/zero; exec " + sleeper).bound(1000));
+        assertThat(flood.stdout()).hasSize(1000);
+        assertThat(flood.ending()).isEqualTo(new Spool.Exited(143, true));
+        assertThat(run(sh("yes >&2").bound(1000)).stderr()).hasSize(1000);
+    }
+
+    @Test
+    void aKilledSupervisorLosesTheJobAndEndsIt() throws Exception {
+        Job job = start(sh("echo ready; exec " + sleeper).interactive());
+        try (var transcript = new Transcript(job.follow(0, 0)).until("ready")) {
+            killSupervisor();
+            assertThat(transcript.toEnd().ending()).isInstanceOf(Spool.Lost.class);
+            assertNoSleeper();
+        }
+        job.start(command("echo", "again").build());
+        assertThat(Transcript.toEnd(job).stdout()).isEqualTo("ready\n");
+    }
+
+    @Test
+    void destroyEndsARunningJob() throws Exception {
+        Job job = start(sh("trap '' TERM; setsid %s & echo ready; wait".formatted(sleeper)));
+        try (var transcript = new Transcript(job.follow(0, 0)).until("ready")) {
+            provider.destroy(place);
+            assertNoSleeper();
+            assertThat(transcript.toEnd().ending()).isInstanceOf(Spool.Lost.class);
+        }
+    }
+
+    @Test
+    void secretsAreInNoFileOrArgument() throws Exception {
+        String secret = UUID.randomUUID().toString();
+        String setting = UUID.randomUUID().toString();
+        Job job = start(sh("echo ${#KEY} ${#SETTING}; exec " + sleeper)
+                .secrets(Map.of("KEY", secret))
+                .env(Map.of("SETTING", setting)));
+        try (var _ = new Transcript(job.follow(0, 0)).until("36 36")) {
+            assertThat(storedFiles()).contains("36 36\n").noneMatch(content -> content.contains(secret));
+            assertThat(commandLines())
+                    .anyMatch(line -> line.contains(sleeper))
+                    .noneMatch(line -> line.contains(secret) || line.contains(setting));
+        }
+    }
+
+    @Test
+    void argumentsAndValuesStayText() throws Exception {
+        var text = new StringBuilder("'\"$(touch x)`touch x` \\ % * 😀\n}\n# end ");
+        for (char c = 1; c < 0x200; c++) {
+            text.append(c);
+        }
+        String value = text.toString().repeat(50) + "\n\n";
+        Specs spec = command("sh", "-c", "printf %s \"$1\" \"$A\" \"$B\"; ls", "sh", value);
+        assertThat(output(spec.env(Map.of("A", value)).secrets(Map.of("B", value))))
+                .isEqualTo(value.repeat(3));
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> start(command("true").env(Map.of("A;id", ""))));
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> start(command("true").secrets(Map.of("A", "a\0b"))));
+    }
+
+    @Test
+    void theEnvironmentReachesOnlyTheCommand() throws Exception {
+        var env = Map.of("PATH", "/nowhere", "IFS", "e/", "ENV", "/nowhere", "LD_PRELOAD", "/nowhere.so");
+        Transcript result = run(command("/usr/bin/env").env(env));
+        assertThat(result.ending()).isEqualTo(SUCCESS);
+        assertThat(result.stderr().lines()).singleElement().asString().contains("/nowhere.so");
+        assertThat(result.stdout().lines())
+                .contains("PATH=/nowhere", "IFS=e/", "HOME=" + sandbox.home(), "PWD=" + sandbox.workspace());
+        assertThat(result.stdout().lines().map(line -> line.split("=")[0]))
+                .isSubsetOf("PATH", "IFS", "ENV", "LD_PRELOAD", "HOME", "USER", "LANG", "TMPDIR", "PWD", "SHLVL", "_");
+    }
+
+    @Test
+    void theCommandInheritsNoDescriptorAndIgnoresNoSignal() throws Exception {
+        assertThat(output(sh("ls /proc/$$/fd; true"))).isEqualTo("0\n1\n2\n");
+        assertThat(run(sh("kill -INT $$")).ending()).isEqualTo(new Spool.Exited(130, false));
+        assertThat(run(sh("kill -PIPE $$")).ending()).isEqualTo(new Spool.Exited(141, false));
+    }
+
+    @Test
+    void signallingItsOwnGroupDoesNotReachTheSupervisor() throws Exception {
+        assertThat(run(sh("kill 0")).ending()).isEqualTo(new Spool.Exited(143, false));
+    }
+
+    @Test
+    void aMissingProgramIsNamed() throws Exception {
+        Transcript result = run(command("no-such-agent"));
+        assertThat(result.ending()).isEqualTo(new Spool.Exited(127, false));
+        assertThat(result.stderr()).startsWith("reins: cannot run no-such-agent: no such program");
+    }
+
+    @Test
+    void jobsCanChangeWhatWasWrittenAndFilled() throws Exception {
+        sandbox.write(List.of(file("old", "")));
+        sandbox.fillWorkspace(directory ->
+                Files.writeString(Files.createDirectory(directory.resolve("a")).resolve("filled"), "1"));
+        sandbox.write(List.of(
+                file("b/c/written", "overwritten"),
+                file("b/c/written", "2"),
+                new SandboxFile(SandboxFile.Root.HOME, "bin/tool", "#!/bin/sh\necho 3".getBytes(UTF_8), true)));
+        assertThat(output(sh(
+                        "set -e; ls; cat a/* b/c/*; ~/bin/tool; echo >>a/filled; echo >>b/c/written; rm -r a b ~/bin")))
+                .isEqualTo("a\nb\n123\n");
+    }
+
+    @Test
+    void writeRefusesLinksAndEscapes() throws Exception {
+        output(sh("mkdir real; echo kept >real/file; ln -s real dir; ln -s real/file link; ln -s real/new dangling"));
+        for (String path :
+                List.of("dir/file", "link", "dangling", "../x", "real/../../x", sandbox.home() + "/x", "", ".")) {
+            assertThatIOException().as(path).isThrownBy(() -> sandbox.write(List.of(file(path, "changed"))));
+        }
+        assertThat(output(sh("cat real/*"))).isEqualTo("kept\n");
+    }
+}
