@@ -1,6 +1,7 @@
 package dev.reins.harnesses;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.reins.schemas.Refusal;
 import dev.reins.schemas.RunRequest;
 import java.util.List;
 import java.util.Optional;
@@ -15,6 +16,9 @@ public interface Harness {
 
     /** The model to use when the configuration names none; empty if the harness uses no model of ours. */
     Optional<Vendor> vendor();
+
+    /** Throws a {@link Refusal} naming a field that this harness cannot honour. */
+    default void check(RunRequest request) {}
 
     Launch launch(RunRequest request, Placement placement);
 

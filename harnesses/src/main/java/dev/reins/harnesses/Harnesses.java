@@ -2,8 +2,11 @@ package dev.reins.harnesses;
 
 import dev.reins.harnesses.codex.Codex;
 import dev.reins.harnesses.exec.Exec;
+import dev.reins.schemas.Field;
+import dev.reins.schemas.RunRequest;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** The agents that Reins can run. */
 public final class Harnesses {
@@ -17,5 +20,17 @@ public final class Harnesses {
 
     public static Optional<Harness> named(String name) {
         return ALL.stream().filter(harness -> harness.name().equals(name)).findFirst();
+    }
+
+    public static Harness require(String name) {
+        return named(name)
+                .orElseThrow(() -> Field.invalid(
+                        "harness",
+                        "must be one of " + ALL.stream().map(Harness::name).collect(Collectors.joining(", "))));
+    }
+
+    /** Refuses a well-formed request that its harness cannot honour. */
+    public static void check(RunRequest request) {
+        require(request.harness()).check(request);
     }
 }

@@ -35,6 +35,13 @@ public final class Field {
         }
     }
 
+    /** @param by completes "is not supported" */
+    public static void unsupported(String field, boolean given, String by) {
+        if (given) {
+            throw new Refusal(ErrorCode.UNSUPPORTED, "`%s` is not supported %s. Leave it out.".formatted(field, by));
+        }
+    }
+
     public static Refusal invalid(String field, String problem) {
         return new Refusal(ErrorCode.INVALID_REQUEST, "`%s` %s.".formatted(Text.cap(field, 200), problem));
     }

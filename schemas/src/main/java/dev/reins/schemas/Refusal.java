@@ -13,6 +13,12 @@ public final class Refusal extends RuntimeException {
         this.code = code;
     }
 
+    public static Refusal noSuchRun(RunKey run) {
+        return new Refusal(
+                ErrorCode.NOT_FOUND,
+                "There is no run %s. It was never submitted, or has been erased.".formatted(run.runId()));
+    }
+
     public ErrorCode code() {
         return code;
     }

@@ -150,11 +150,7 @@ public final class RequestValidator {
     }
 
     private static void unsupported(String field, boolean given) {
-        if (given) {
-            throw new Refusal(
-                    ErrorCode.UNSUPPORTED,
-                    "`%s` is not supported by this version of Reins. Leave it out.".formatted(field));
-        }
+        Field.unsupported(field, given, "by this version of Reins");
     }
 
     private static void name(String field, @Nullable String name) {

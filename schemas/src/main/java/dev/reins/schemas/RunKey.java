@@ -4,14 +4,27 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
+import java.security.SecureRandom;
+import java.util.stream.Collectors;
 import org.apache.kafka.common.utils.Utils;
 
 /** A run's identity, and its Kafka key: {@code tenant/runId}. */
 public record RunKey(String tenant, String runId) {
     public static final String DEFAULT_TENANT = "default";
 
+    private static final String ID_LETTERS = "0123456789abcdefghjkmnpqrstvwxyz";
+    private static final SecureRandom RANDOM = new SecureRandom();
+
     public static RunKey of(String runId) {
         return new RunKey(DEFAULT_TENANT, runId);
+    }
+
+    /** Short enough to type, and unguessable. */
+    public static String newRunId() {
+        return "run-"
+                + RANDOM.ints(12, 0, ID_LETTERS.length())
+                        .mapToObj(i -> ID_LETTERS.substring(i, i + 1))
+                        .collect(Collectors.joining());
     }
 
     @JsonCreator(mode = JsonCreator.Mode.DELEGATING)

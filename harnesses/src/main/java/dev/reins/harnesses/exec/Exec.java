@@ -8,6 +8,7 @@ import dev.reins.harnesses.Launch;
 import dev.reins.harnesses.Pin;
 import dev.reins.harnesses.Placement;
 import dev.reins.harnesses.Signal;
+import dev.reins.schemas.Field;
 import dev.reins.schemas.RunRequest;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +29,12 @@ public final class Exec implements Harness {
     @Override
     public Optional<Vendor> vendor() {
         return Optional.empty();
+    }
+
+    @Override
+    public void check(RunRequest request) {
+        Field.unsupported("model", request.model() != null, "by the exec harness");
+        Field.unsupported("instructions", request.instructions() != null, "by the exec harness");
     }
 
     @Override

@@ -23,6 +23,8 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
@@ -131,6 +133,20 @@ public final class Cluster implements AutoCloseable {
         settings.putIfAbsent("metric.reporters", "");
         settings.putAll(tuning);
         return settings;
+    }
+
+    /** Sends without blocking the caller, as the producer itself does while it lacks metadata or memory. */
+    public static CompletableFuture<RecordMetadata> send(
+            Producer<byte[], byte[]> producer, ProducerRecord<byte[], byte[]> record) {
+        return CompletableFuture.supplyAsync(
+                () -> {
+                    try {
+                        return producer.send(record).get();
+                    } catch (InterruptedException | ExecutionException e) {
+                        throw new KafkaException("Kafka did not store a record of " + record.topic(), e);
+                    }
+                },
+                Thread::startVirtualThread);
     }
 
     public static <T> T await(KafkaFuture<T> call) {

@@ -45,10 +45,6 @@ public enum Topic {
                 });
         settings.put("max.message.bytes", String.valueOf(MAX_RECORD_BYTES));
         settings.put("unclean.leader.election.enable", "false");
-        if (this == ASSIGNMENTS) {
-            // Each launcher reads all of it at start, so finished runs should leave it soon.
-            settings.put("segment.bytes", String.valueOf(16 * 1024 * 1024));
-        }
         return settings;
     }
 

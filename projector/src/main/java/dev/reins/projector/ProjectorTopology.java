@@ -1,0 +1,49 @@
+package dev.reins.projector;
+
+import dev.reins.projector.fold.FoldProcessor;
+import dev.reins.projector.scheduler.SchedulerProcessor;
+import dev.reins.schemas.kafka.Topic;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.processor.WallclockTimestampExtractor;
+import org.apache.kafka.streams.state.StoreBuilder;
+import org.apache.kafka.streams.state.Stores;
+
+/** Two halves joined by the admissions topic: the scheduler, as one task, and the fold, partitioned like the journal. */
+final class ProjectorTopology {
+    private static final String SCHEDULER = "schedule";
+    private static final String FOLD = "fold-runs";
+
+    private ProjectorTopology() {}
+
+    static Topology build(Function<Topic, String> names) {
+        var topology = new Topology();
+        // A sender's timestamp must neither hold its command back nor, if negative, stop the thread.
+        topology.addSource(
+                        new WallclockTimestampExtractor(),
+                        "orders",
+                        names.apply(Topic.COMMANDS),
+                        names.apply(Topic.LAUNCHERS))
+                .addProcessor(SCHEDULER, () -> new SchedulerProcessor(names.apply(Topic.COMMANDS)), "orders")
+                .addStateStore(store(SchedulerProcessor.STORE), SCHEDULER);
+        for (Topic output : List.of(Topic.ASSIGNMENTS, Topic.ADMISSIONS, Topic.REJECTIONS, Topic.LAUNCHERS)) {
+            topology.addSink(output.name(), names.apply(output), SCHEDULER);
+        }
+        topology.addSource("facts", names.apply(Topic.ADMISSIONS), names.apply(Topic.JOURNAL))
+                .addProcessor(FOLD, () -> new FoldProcessor(names.apply(Topic.JOURNAL)), "facts")
+                .addStateStore(store(FoldProcessor.STORE), FOLD);
+        for (Topic output : List.of(Topic.RUNS, Topic.ERASURES)) {
+            topology.addSink(output.name(), names.apply(output), FOLD);
+        }
+        return topology;
+    }
+
+    /** In memory, since a finished run leaves little. The cache turns a transaction's many writes of a key into one. */
+    private static StoreBuilder<?> store(String name) {
+        return Stores.keyValueStoreBuilder(Stores.inMemoryKeyValueStore(name), Serdes.String(), Serdes.ByteArray())
+                .withCachingEnabled()
+                .withLoggingEnabled(Topic.compactedSettings());
+    }
+}

@@ -1,0 +1,67 @@
+package dev.reins.projector;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.reins.schemas.Json;
+import dev.reins.schemas.RunKey;
+import dev.reins.schemas.kafka.Topic;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.KeyValue;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+import org.apache.kafka.streams.state.KeyValueIterator;
+import org.apache.kafka.streams.state.KeyValueStore;
+import org.jspecify.annotations.Nullable;
+
+/** A Streams task's store and output topics. Values are JSON, and a key's prefix tells its type. */
+public final class TaskIo {
+    private final ProcessorContext<byte[], byte[]> context;
+    private final KeyValueStore<String, byte @Nullable []> store;
+
+    public TaskIo(ProcessorContext<byte[], byte[]> context, String storeName) {
+        this.context = context;
+        this.store = context.getStateStore(storeName);
+    }
+
+    public Instant now() {
+        return Instant.ofEpochMilli(context.currentSystemTimeMs());
+    }
+
+    /** Someone may be waiting for the record, so the transaction is committed without waiting for its interval. */
+    public void send(Topic topic, @Nullable RunKey key, byte @Nullable [] value) {
+        context.forward(
+                new Record<>(key == null ? null : key.bytes(), value, context.currentSystemTimeMs()), topic.name());
+        context.commit();
+    }
+
+    public <T> Optional<T> get(String key, Class<T> type) {
+        return Optional.ofNullable(getBytes(key)).map(value -> Json.read(value, type));
+    }
+
+    /** Null deletes. */
+    public void put(String key, @Nullable Object value) {
+        putBytes(key, value == null ? null : Json.bytes(value));
+    }
+
+    public byte @Nullable [] getBytes(String key) {
+        return store.get(key);
+    }
+
+    public void putBytes(String key, byte @Nullable [] value) {
+        store.put(key, value);
+    }
+
+    public <T> List<T> all(String prefix, Class<T> type) {
+        List<T> values = new ArrayList<>();
+        try (KeyValueIterator<String, byte @Nullable []> entries =
+                store.prefixScan(prefix, Serdes.String().serializer())) {
+            entries.forEachRemaining((KeyValue<String, byte @Nullable []> entry) ->
+                    values.add(Json.read(requireNonNull(entry.value), type)));
+        }
+        return values;
+    }
+}

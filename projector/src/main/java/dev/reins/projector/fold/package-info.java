@@ -1,0 +1,4 @@
+@NullMarked
+package dev.reins.projector.fold;
+
+import org.jspecify.annotations.NullMarked;

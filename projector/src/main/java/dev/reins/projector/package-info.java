@@ -1,0 +1,4 @@
+@NullMarked
+package dev.reins.projector;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,46 @@
+package dev.reins.projector.scheduler;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.reins.schemas.Assignment;
+import dev.reins.schemas.LauncherMessage;
+import dev.reins.schemas.RunKey;
+import dev.reins.schemas.RunRequest;
+import java.time.Instant;
+
+/** What the scheduler knows of a run id. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "type")
+@JsonSubTypes({
+    @JsonSubTypes.Type(Ticket.Queued.class),
+    @JsonSubTypes.Type(Ticket.Assigned.class),
+    @JsonSubTypes.Type(Ticket.Finished.class),
+    @JsonSubTypes.Type(Ticket.Erased.class)
+})
+sealed interface Ticket {
+    /** @param order the submit's place among all commands */
+    record Queued(RunKey run, String fingerprint, RunRequest request, int requestBytes, long order, Instant deadline)
+            implements Ticket {}
+
+    /** @param erase whether to erase the run once it has finished */
+    record Assigned(
+            RunKey run, String fingerprint, String launcherId, String hostId, Assignment assignment, boolean erase)
+            implements Ticket {
+
+        Assigned movedTo(LauncherMessage.Profile launcher) {
+            return new Assigned(
+                    run, fingerprint, launcher.launcherId(), hostId, assignment.nextEpoch(launcher.bootId()), erase);
+        }
+
+        Assigned with(Assignment changed) {
+            return new Assigned(run, fingerprint, launcherId, hostId, changed, erase);
+        }
+
+        Assigned toBeErased() {
+            return new Assigned(run, fingerprint, launcherId, hostId, assignment, true);
+        }
+    }
+
+    record Finished(String fingerprint) implements Ticket {}
+
+    record Erased() implements Ticket {}
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.reins.projector.scheduler;
+
+import org.jspecify.annotations.NullMarked;
