@@ -25,4 +25,7 @@ public interface Job {
      * its start never runs, and exits with 143.
      */
     void stop() throws IOException;
+
+    /** Whether it has an exit status, however much of its output is still unread. */
+    boolean hasExited() throws IOException;
 }

@@ -63,6 +63,11 @@ record SupervisedJob(DirectorySandbox sandbox, SpoolFiles files, String mark) im
         }
     }
 
+    @Override
+    public boolean hasExited() {
+        return Files.exists(files.exit());
+    }
+
     private void prepare() throws IOException {
         if (!files.prepare()) {
             throw new IOException(

@@ -1,0 +1,241 @@
+package dev.reins.launcher;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.reins.journal.JournalReader;
+import dev.reins.journal.JournalWriter;
+import dev.reins.journal.TopicFollower;
+import dev.reins.launcher.pins.PinCache;
+import dev.reins.launcher.run.RunDriver;
+import dev.reins.launcher.run.Services;
+import dev.reins.launcher.scripted.DetachedModel;
+import dev.reins.sandboxes.SandboxProvider;
+import dev.reins.schemas.Assignment;
+import dev.reins.schemas.Json;
+import dev.reins.schemas.LauncherMessage.Heartbeat;
+import dev.reins.schemas.LauncherMessage.Profile;
+import dev.reins.schemas.LauncherMessage.Spell;
+import dev.reins.schemas.RunKey;
+import dev.reins.schemas.RunRequest;
+import dev.reins.schemas.Sha256;
+import dev.reins.schemas.kafka.Cluster;
+import dev.reins.schemas.kafka.Topic;
+import io.vertx.core.Future;
+import io.vertx.core.VerticleBase;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The launcher role: keeps one driver for each run assigned to this boot, and reports to the scheduler. */
+public final class Launcher extends VerticleBase {
+    private static final Logger LOG = LoggerFactory.getLogger(Launcher.class);
+    private static final Duration HEARTBEAT = Duration.ofSeconds(1);
+    private static final Duration LAST_WORD_PATIENCE = Duration.ofSeconds(2);
+
+    private final Cluster cluster;
+    private final Services services;
+    private final Profile profile;
+    private final Producer<byte[], byte[]> heartbeats;
+    private final TopicFollower assignments;
+    /** Used on the event loop alone. */
+    private final Map<RunKey, Owned> owned = new HashMap<>();
+
+    private boolean beating;
+    private boolean beatAgain;
+
+    private enum State {
+        DRIVING,
+        FINISHED,
+        RELEASED
+    }
+
+    private static final class Owned {
+        final Assignment assignment;
+        final RunDriver driver;
+        State state = State.DRIVING;
+
+        Owned(Assignment assignment, RunDriver driver) {
+            this.assignment = assignment;
+            this.driver = driver;
+        }
+    }
+
+    /** Blocks, as it tries out the providers and asks Kafka for offsets. */
+    public Launcher(Cluster cluster, LauncherSettings settings) {
+        this.cluster = cluster;
+        services = new Services(
+                settings,
+                new JournalWriter(cluster),
+                new JournalReader(cluster),
+                new PinCache(settings.cacheDirectory()),
+                new DetachedModel(settings.scriptedModelDirectory()));
+        Map<String, String> problems = new HashMap<>();
+        settings.providers()
+                .forEach(provider -> provider.probe().ifPresent(problem -> problems.put(provider.name(), problem)));
+        problems.forEach(
+                (provider, problem) -> LOG.warn("Runs on the {} provider will be refused. {}", provider, problem));
+        profile = new Profile(
+                settings.launcherId(),
+                UUID.randomUUID().toString(),
+                hostId(),
+                settings.pool(),
+                settings.slots(),
+                settings.providers().stream().map(SandboxProvider::name).toList(),
+                problems);
+        heartbeats = cluster.producer("heartbeats", Map.of());
+        // From the end: nothing can have been assigned to this boot before its first heartbeat.
+        assignments = new TopicFollower(
+                cluster,
+                "assignments",
+                TopicFollower.fromEnd(cluster, Topic.ASSIGNMENTS),
+                (_, records) -> records.forEach(this::onRecord));
+    }
+
+    @Override
+    public Future<?> start() {
+        return context.executeBlocking(() -> {
+                    assignments.start();
+                    return cluster.partitions(Topic.JOURNAL);
+                })
+                .compose(_ -> send(false))
+                .onSuccess(_ -> vertx.setPeriodic(HEARTBEAT.toMillis(), _ -> beat()));
+    }
+
+    private void onRecord(ConsumerRecord<byte[], byte[]> record) {
+        try {
+            RunKey run = RunKey.parse(record.key());
+            Assignment assignment = record.value() == null ? null : Json.read(record.value(), Assignment.class);
+            context.runOnContext(_ -> reconcile(run, assignment));
+        } catch (RuntimeException e) {
+            LOG.warn("Skipping offset {} of {}, which the scheduler did not write", record.offset(), record.topic());
+        }
+    }
+
+    private void reconcile(RunKey run, @Nullable Assignment assignment) {
+        Owned current = owned.get(run);
+        if (current != null && assignment != null && assignment.epoch() == current.assignment.epoch()) {
+            current.driver.update(assignment);
+            return;
+        }
+        if (current != null) {
+            owned.remove(run);
+            current.driver.abandon();
+        }
+        if (assignment != null && profile.bootId().equals(assignment.bootId())) {
+            var spell = new Spell(run, assignment.epoch());
+            var driver = new RunDriver(
+                    run,
+                    assignment,
+                    services,
+                    () -> stillOwns(spell),
+                    finished -> context.runOnContext(_ -> onOver(spell, finished)));
+            owned.put(run, new Owned(assignment, driver));
+            driver.start();
+        }
+    }
+
+    /** The event loop has had every assignment that was read before the question is put to it. */
+    private boolean stillOwns(Spell spell) {
+        return Cluster.await(assignments
+                .catchUp()
+                .thenApplyAsync(_ -> find(spell).isPresent(), task -> context.runOnContext(_ -> task.run())));
+    }
+
+    private Optional<Owned> find(Spell spell) {
+        return Optional.ofNullable(owned.get(spell.run())).filter(run -> run.assignment.epoch() == spell.epoch());
+    }
+
+    private void onOver(Spell spell, boolean finished) {
+        find(spell).ifPresent(run -> {
+            run.state = finished ? State.FINISHED : State.RELEASED;
+            // A free slot is reported at once. A release waits for the next beat, which paces the retries.
+            if (finished) {
+                beat();
+            }
+        });
+    }
+
+    /** One at a time, so that heartbeats do not pile up while Kafka is down. */
+    private void beat() {
+        if (beating) {
+            beatAgain = true;
+            return;
+        }
+        beating = true;
+        beatAgain = false;
+        send(false).onComplete(sent -> {
+            beating = false;
+            if (sent.failed()) {
+                LOG.warn("A heartbeat was not stored: {}", sent.cause().toString());
+            } else if (beatAgain) {
+                beat();
+            }
+        });
+    }
+
+    private Future<RecordMetadata> send(boolean leaving) {
+        byte[] heartbeat = Json.bytes(new Heartbeat(profile, spells(State.FINISHED), spells(State.RELEASED), leaving));
+        return Future.fromCompletionStage(
+                Cluster.send(heartbeats, new ProducerRecord<>(cluster.name(Topic.LAUNCHERS), heartbeat)), context);
+    }
+
+    private List<Spell> spells(State state) {
+        return owned.entrySet().stream()
+                .filter(run -> run.getValue().state == state)
+                .map(run -> new Spell(run.getKey(), run.getValue().assignment.epoch()))
+                .toList();
+    }
+
+    /** Agents work on. The scheduler hands their runs to another launcher on this host, or to this one's next boot. */
+    @Override
+    public Future<?> stop() {
+        assignments.close();
+        beating = true;
+        owned.values().forEach(run -> run.driver.abandon());
+        boolean modelInUse = owned.values().stream()
+                .anyMatch(run -> run.state != State.FINISHED
+                        && RunRequest.SCRIPTED_MODEL.equals(
+                                run.assignment.request().model()));
+        return send(true)
+                .timeout(LAST_WORD_PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+                .transform(_ -> context.executeBlocking(() -> {
+                    heartbeats.close(Duration.ZERO);
+                    services.writer().close();
+                    services.reader().close();
+                    services.settings().providers().forEach(SandboxProvider::close);
+                    if (!modelInUse) {
+                        services.scriptedModel().stop();
+                    }
+                    return true;
+                }));
+    }
+
+    /** The machine's id and name: containers may share the one, and machines the other. */
+    private static String hostId() {
+        var id = new StringBuilder();
+        for (Path file : List.of(Path.of("/etc/machine-id"), Path.of("/proc/sys/kernel/hostname"))) {
+            try {
+                id.append(Files.readString(file));
+            } catch (IOException _) {
+                // Not every system has both.
+            }
+        }
+        return id.isEmpty()
+                ? UUID.randomUUID().toString()
+                : Sha256.hex(id.toString().getBytes(UTF_8)).substring(0, 16);
+    }
+}

@@ -1,0 +1,114 @@
+package dev.reins.launcher.run;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.reins.harnesses.Launch;
+import dev.reins.harnesses.Pin;
+import dev.reins.harnesses.Placement;
+import dev.reins.launcher.ModelSettings;
+import dev.reins.launcher.pins.PinCache;
+import dev.reins.sandboxes.JobSpec;
+import dev.reins.sandboxes.SandboxFile;
+import dev.reins.schemas.RunRequest;
+import dev.reins.schemas.RunStatus;
+import dev.reins.schemas.StatusChange;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Installs, configures and runs the agent itself. */
+final class AgentStep {
+    static final String STEP = "agent";
+
+    /** Agents refuse to start with no key, even for a model that needs none. */
+    private static final String NO_KEY = "none";
+
+    private final RunContext run;
+    private final Deadline setupDeadline;
+
+    AgentStep(RunContext run) {
+        this.run = run;
+        this.setupDeadline = Deadline.setup(run.request(), run.progress().startedAt());
+    }
+
+    void perform() throws IOException, InterruptedException {
+        Optional<Pin> pin =
+                run.harness().pin().filter(_ -> run.request().command().isEmpty());
+        List<Path> tools = pin.isPresent() ? List.of(install(pin.get())) : List.of();
+        String executable = pin.map(it -> run.sandbox().toolPath(tools.getFirst()) + "/" + it.executable())
+                .orElse(null);
+        Launch launch = run.harness()
+                .launch(
+                        run.request(),
+                        new Placement(
+                                run.sandbox().workspace(), run.sandbox().home(), executable, model(), run.isolated()));
+        if (!launch.homeFiles().isEmpty()) {
+            run.steps()
+                    .change(
+                            "configure",
+                            null,
+                            setupDeadline,
+                            () -> run.sandbox().write(homeFiles(launch)));
+        }
+        Deadline deadline = Deadline.total(run.request(), run.progress().startedAt());
+        run.steps().job(STEP, StatusChange.to(RunStatus.RUNNING, null), spec(launch, tools), true, deadline);
+    }
+
+    private Path install(Pin pin) throws IOException, InterruptedException {
+        PinCache pins = run.services().pins();
+        Optional<Path> installed = pins.installed(pin);
+        return installed.isPresent()
+                ? installed.get()
+                : run.steps()
+                        .await(
+                                "Installing %s (first use only)".formatted(pin.name()),
+                                setupDeadline,
+                                () -> pins.install(pin, run.request().limits().setup()));
+    }
+
+    private Placement.@Nullable Model model() throws IOException, InterruptedException {
+        if (RunRequest.SCRIPTED_MODEL.equals(run.request().model())) {
+            return new Placement.Model(run.services().scriptedModel().baseUrl(), RunRequest.SCRIPTED_MODEL);
+        }
+        ModelSettings settings = run.services()
+                .settings()
+                .models()
+                .getOrDefault(run.harness().name(), new ModelSettings(null, null, null));
+        String name = run.request().model() != null ? run.request().model() : settings.model();
+        return run.harness()
+                .vendor()
+                .map(vendor -> new Placement.Model(requireNonNullElse(settings.baseUrl(), vendor.baseUrl()), name))
+                .orElse(null);
+    }
+
+    private JobSpec spec(Launch launch, List<Path> tools) {
+        Map<String, String> env = new HashMap<>(run.request().env());
+        env.putAll(launch.env());
+        Map<String, String> secrets = new HashMap<>(run.credentials().variables());
+        if (launch.keyVariable() != null) {
+            secrets.put(
+                    launch.keyVariable(), requireNonNullElse(run.credentials().modelKey(), NO_KEY));
+        }
+        return new JobSpec(
+                launch.argv(),
+                env,
+                secrets,
+                launch.stdin().getBytes(UTF_8),
+                false,
+                tools,
+                Steps.MAX_OUTPUT_BYTES,
+                Steps.STOP_GRACE);
+    }
+
+    private static List<SandboxFile> homeFiles(Launch launch) {
+        return launch.homeFiles().entrySet().stream()
+                .map(file -> new SandboxFile(
+                        SandboxFile.Root.HOME, file.getKey(), file.getValue().getBytes(UTF_8), false))
+                .toList();
+    }
+}

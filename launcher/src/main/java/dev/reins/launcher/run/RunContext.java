@@ -1,0 +1,18 @@
+package dev.reins.launcher.run;
+
+import dev.reins.harnesses.Harness;
+import dev.reins.sandboxes.Sandbox;
+import dev.reins.schemas.RunKey;
+import dev.reins.schemas.RunRequest;
+
+/** What the steps of one run work with, once it has its sandbox. */
+record RunContext(
+        RunKey key,
+        RunRequest request,
+        Harness harness,
+        Credentials credentials,
+        Services services,
+        Sandbox sandbox,
+        boolean isolated,
+        Progress progress,
+        Steps steps) {}

@@ -1,0 +1,15 @@
+package dev.reins.launcher.run;
+
+import dev.reins.journal.JournalReader;
+import dev.reins.journal.JournalWriter;
+import dev.reins.launcher.LauncherSettings;
+import dev.reins.launcher.pins.PinCache;
+import dev.reins.launcher.scripted.DetachedModel;
+
+/** What all the runs of one launcher share. */
+public record Services(
+        LauncherSettings settings,
+        JournalWriter writer,
+        JournalReader reader,
+        PinCache pins,
+        DetachedModel scriptedModel) {}

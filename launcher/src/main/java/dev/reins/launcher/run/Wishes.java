@@ -1,0 +1,27 @@
+package dev.reins.launcher.run;
+
+import dev.reins.schemas.Assignment;
+
+/** What the scheduler wants of a run, handed from the launcher's thread to the run's own. */
+final class Wishes {
+    private volatile Assignment assignment;
+    private volatile Runnable wake = () -> {};
+
+    Wishes(Assignment assignment) {
+        this.assignment = assignment;
+    }
+
+    void update(Assignment latest) {
+        assignment = latest;
+        wake.run();
+    }
+
+    /** Sets how to end the run's current wait. The caller looks at the wishes after this, and so misses no change. */
+    void onChange(Runnable endWait) {
+        wake = endWait;
+    }
+
+    boolean cancelled() {
+        return assignment.cancelled();
+    }
+}

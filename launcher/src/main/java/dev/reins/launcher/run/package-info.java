@@ -1,0 +1,4 @@
+@NullMarked
+package dev.reins.launcher.run;
+
+import org.jspecify.annotations.NullMarked;

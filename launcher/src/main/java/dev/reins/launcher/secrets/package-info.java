@@ -1,0 +1,4 @@
+@NullMarked
+package dev.reins.launcher.secrets;
+
+import org.jspecify.annotations.NullMarked;
