@@ -1,0 +1,82 @@
+package dev.reins.gateway;
+
+import dev.reins.journal.JournalReader;
+import dev.reins.journal.LiveTail;
+import dev.reins.schemas.RequestValidator;
+import dev.reins.schemas.kafka.Cluster;
+import io.vertx.core.Future;
+import io.vertx.core.VerticleBase;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.ext.web.Router;
+import java.util.Deque;
+import java.util.concurrent.ConcurrentLinkedDeque;
+
+/** The gateway role: HTTP and the WebSocket, on one event loop. It holds nothing that it cannot rebuild from Kafka. */
+public final class Gateway extends VerticleBase {
+    /** Frames up to this size get an error that leaves the socket open; larger ones close it. */
+    private static final int MAX_DECODED_FRAME_BYTES = 4 * RequestValidator.MAX_REQUEST_BYTES;
+
+    private final Cluster cluster;
+    private final GatewaySettings settings;
+    private final Deque<Runnable> closers = new ConcurrentLinkedDeque<>();
+
+    public Gateway(Cluster cluster, GatewaySettings settings) {
+        this.cluster = cluster;
+        this.settings = settings;
+    }
+
+    @Override
+    public Future<?> start() {
+        return context.executeBlocking(this::connect)
+                .compose(router ->
+                        vertx.createHttpServer(options()).requestHandler(router).listen());
+    }
+
+    private Router connect() {
+        var board = new RunBoard(cluster, context);
+        closers.push(board::close);
+        var desk = new CommandDesk(cluster, context, board);
+        closers.push(desk::close);
+        var reader = new JournalReader(cluster);
+        closers.push(reader::close);
+        var tail = new LiveTail(cluster, reader);
+        closers.push(tail::close);
+        var viewers = new Viewers(context, board, reader, tail);
+        var access = new Access(settings.token());
+
+        Router router = Router.router(vertx);
+        router.get("/healthz").handler(request -> request.end("ok\n"));
+        router.get("/readyz")
+                .handler(request -> board.checkReady()
+                        .onSuccess(_ -> request.end("ready\n"))
+                        .onFailure(request::fail));
+        router.get("/v1/ws").handler(request -> SocketSession.accept(request, access, board, desk, viewers));
+        router.route("/v1/*").handler(access::require);
+        new RunRoutes(board, desk).mount(router);
+        new StreamRoutes(viewers).mount(router);
+        Problems.mount(router);
+        return router;
+    }
+
+    private HttpServerOptions options() {
+        return new HttpServerOptions()
+                .setHost(settings.host())
+                .setPort(settings.port())
+                .setTcpKeepAlive(true)
+                .setHttp2ClearTextEnabled(false)
+                .setHandle100ContinueAutomatically(true)
+                .setMaxWebSocketFrameSize(MAX_DECODED_FRAME_BYTES)
+                .setMaxWebSocketMessageSize(MAX_DECODED_FRAME_BYTES)
+                // Compression would be done once for each viewer, where encoding is done once for all.
+                .setPerMessageWebSocketCompressionSupported(false)
+                .setPerFrameWebSocketCompressionSupported(false);
+    }
+
+    @Override
+    public Future<?> stop() {
+        return context.executeBlocking(() -> {
+            closers.forEach(Runnable::run);
+            return true;
+        });
+    }
+}

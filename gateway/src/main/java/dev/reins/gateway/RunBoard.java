@@ -1,0 +1,119 @@
+package dev.reins.gateway;
+
+import dev.reins.journal.TopicFollower;
+import dev.reins.schemas.Refusal;
+import dev.reins.schemas.RunKey;
+import dev.reins.schemas.StoredRun;
+import dev.reins.schemas.kafka.Cluster;
+import dev.reins.schemas.kafka.Topic;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Every run's latest state, from the runs topic. It may be read anywhere; listeners live on the event loop. */
+final class RunBoard implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(RunBoard.class);
+    private static final Duration READY_PATIENCE = Duration.ofSeconds(2);
+
+    private final Cluster cluster;
+    private final Context context;
+    private final TopicFollower follower;
+    private final Map<RunKey, StoredRun> runs = new ConcurrentHashMap<>();
+    private final NavigableMap<RunQuery.Place, StoredRun> newestFirst = new ConcurrentSkipListMap<>();
+    private final Map<RunKey, Set<Runnable>> runListeners = new HashMap<>();
+    private final Set<Consumer<StoredRun>> watchers = new LinkedHashSet<>();
+
+    /** Blocks until the topic has been read to its end. */
+    RunBoard(Cluster cluster, Context context) {
+        this.cluster = cluster;
+        this.context = context;
+        follower = new TopicFollower(
+                cluster,
+                "runs",
+                TopicFollower.fromBeginning(cluster, Topic.RUNS),
+                (_, records) -> records.forEach(this::apply));
+        follower.start();
+    }
+
+    private void apply(ConsumerRecord<byte[], byte[]> record) {
+        RunKey key;
+        StoredRun state;
+        try {
+            key = RunKey.parse(record.key());
+            state = record.value() == null ? null : StoredRun.decode(record.value());
+        } catch (RuntimeException e) {
+            LOG.warn("Skipping offset {} of {}, which the projector did not write", record.offset(), record.topic());
+            return;
+        }
+        if (state != null) {
+            newestFirst.put(RunQuery.Place.of(state), state);
+            runs.put(key, state);
+        } else {
+            Optional.ofNullable(runs.remove(key)).map(RunQuery.Place::of).ifPresent(newestFirst::remove);
+        }
+        context.runOnContext(_ -> {
+            List.copyOf(runListeners.getOrDefault(key, Set.of())).forEach(Runnable::run);
+            if (state != null) {
+                List.copyOf(watchers).forEach(watcher -> watcher.accept(state));
+            }
+        });
+    }
+
+    Optional<StoredRun> peek(RunKey run) {
+        return Optional.ofNullable(runs.get(run));
+    }
+
+    /** Catches up before it says that there is no such run. */
+    Future<StoredRun> find(RunKey run) {
+        return peek(run)
+                .map(Future::succeededFuture)
+                .orElseGet(() -> latest(run).map(found -> found.orElseThrow(() -> Refusal.noSuchRun(run))));
+    }
+
+    /** At least as new as what any gateway had shown before this call. */
+    Future<Optional<StoredRun>> latest(RunKey run) {
+        return Future.fromCompletionStage(follower.catchUp(List.of(cluster.partitionOf(Topic.RUNS, run))), context)
+                .map(_ -> peek(run));
+    }
+
+    RunQuery.Page list(RunQuery query) {
+        return query.select(newestFirst);
+    }
+
+    Future<?> checkReady() {
+        return Future.fromCompletionStage(follower.catchUp(), context)
+                .timeout(READY_PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    /** Calls the listener whenever the run changes or is erased. Returns how to stop. */
+    Runnable listen(RunKey run, Runnable listener) {
+        runListeners.computeIfAbsent(run, _ -> new LinkedHashSet<>()).add(listener);
+        return () -> runListeners.computeIfPresent(
+                run, (_, listeners) -> listeners.remove(listener) && listeners.isEmpty() ? null : listeners);
+    }
+
+    /** Calls the watcher with every new state of every run. Returns how to stop. */
+    Runnable watch(Consumer<StoredRun> watcher) {
+        watchers.add(watcher);
+        return () -> watchers.remove(watcher);
+    }
+
+    @Override
+    public void close() {
+        follower.close();
+    }
+}

@@ -1,0 +1,52 @@
+package dev.reins.gateway;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.reins.journal.Batch;
+import dev.reins.schemas.Refusal;
+import dev.reins.schemas.Run;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One run's frames on a WebSocket. */
+final class SocketOutlet implements Outlet {
+    private final SocketWriter writer;
+    private final @Nullable JsonNode id;
+    private final String runId;
+    private final Runnable whenOver;
+    private final byte[] head;
+
+    SocketOutlet(SocketWriter writer, @Nullable JsonNode id, String runId, Runnable whenOver) {
+        this.writer = writer;
+        this.id = id;
+        this.runId = runId;
+        this.whenOver = whenOver;
+        head = SocketWriter.listHead(SocketWriter.frame("entries", id).put("runId", runId), "entries");
+    }
+
+    @Override
+    public byte[] encode(Batch batch) {
+        return batch.encoded(EntryFormat.ARRAY_ITEMS);
+    }
+
+    @Override
+    public boolean isFull(Runnable resume) {
+        return writer.isFull(resume);
+    }
+
+    @Override
+    public void write(List<byte[]> batches) {
+        writer.sendList(head, batches);
+    }
+
+    @Override
+    public void end(Run run) {
+        whenOver.run();
+        writer.send(SocketWriter.frame("end", id).put("runId", runId).putPOJO("run", run));
+    }
+
+    @Override
+    public void fail(Refusal why) {
+        whenOver.run();
+        writer.sendError(id, runId, why);
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.reins.gateway;
+
+import org.jspecify.annotations.NullMarked;
