@@ -1,0 +1,52 @@
+package dev.reins.cli.server;
+
+import dev.reins.launcher.LauncherSettings;
+import dev.reins.launcher.pins.PinCache;
+import dev.reins.launcher.secrets.Vault;
+import dev.reins.sandboxes.SandboxProvider;
+import dev.reins.sandboxes.local.HostProvider;
+import dev.reins.sandboxes.local.LocalProvider;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/** Turns the configuration into a launcher's settings. */
+final class LauncherWiring {
+    private LauncherWiring() {}
+
+    static LauncherSettings settings(Config config, ServerOptions options, String launcherId) throws IOException {
+        DataDirectory data = options.data();
+        List<Path> hidden = Stream.concat(
+                        Stream.of(data.root(), options.config(), options.kafka())
+                                .filter(Objects::nonNull),
+                        config.secrets().values().stream()
+                                .map(Vault.Secret::file)
+                                .filter(Objects::nonNull)
+                                .map(Path::of))
+                .map(Path::toAbsolutePath)
+                .toList();
+        Path sandboxes = data.subdirectory("sandboxes");
+        List<Path> mounts =
+                config.providers().local().mounts().stream().map(Path::of).toList();
+        List<SandboxProvider> providers = config.launcher().providers().stream()
+                .<SandboxProvider>map(name -> switch (name) {
+                    case LOCAL -> new LocalProvider(sandboxes, mounts, hidden);
+                    case HOST -> new HostProvider(sandboxes);
+                })
+                .toList();
+        return new LauncherSettings(
+                launcherId,
+                config.launcher().pool(),
+                config.launcher().slots(),
+                providers,
+                config.vault(System.getenv()),
+                config.models(),
+                config.launcher().sourceRoots().stream().map(Path::of).toList(),
+                options.roles().contains(Role.KAFKA),
+                hidden,
+                PinCache.defaultDirectory(System.getenv()),
+                data.subdirectory("scripted-model"));
+    }
+}

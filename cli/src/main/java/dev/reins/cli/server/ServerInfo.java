@@ -1,0 +1,7 @@
+package dev.reins.cli.server;
+
+import org.jspecify.annotations.Nullable;
+
+/** The content of {@code server.json}. The url and token are there if the server runs a gateway. */
+public record ServerInfo(
+        long pid, @Nullable String url, @Nullable String token, String kafka) {}

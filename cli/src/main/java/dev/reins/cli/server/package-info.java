@@ -1,0 +1,4 @@
+@NullMarked
+package dev.reins.cli.server;
+
+import org.jspecify.annotations.NullMarked;
