@@ -16,8 +16,11 @@ public final class JournalWriter implements AutoCloseable {
 
     public JournalWriter(Cluster cluster) {
         this.cluster = cluster;
-        // With no linger, batches grow only while earlier ones are in flight: large under load, prompt when idle.
-        this.producer = cluster.producer("journal", Map.of("batch.size", "262144", "send.buffer.bytes", "-1"));
+        // With no linger, a batch grows only while the one before is in flight: large under load, prompt when idle.
+        // A broker serves a connection's requests one by one, so more in flight would only queue behind its flushes.
+        Map<String, String> tuning =
+                Map.of("batch.size", "262144", "send.buffer.bytes", "-1", "max.in.flight.requests.per.connection", "1");
+        this.producer = cluster.producer("journal", tuning);
     }
 
     /** Appends the claim of an epoch, which fences all lower ones. An epoch may be claimed once. */

@@ -24,7 +24,7 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** Creates the topics that are missing, and refuses those that would lose data. */
 public final class TopicSetup {
-    private static final int DEFAULT_PARTITIONS = 8;
+    private static final int PARTITIONS_ON_SEVERAL_BROKERS = 12;
     private static final Duration METADATA_PATIENCE = Duration.ofSeconds(30);
     private static final Duration METADATA_RETRY = Duration.ofMillis(20);
 
@@ -54,10 +54,12 @@ public final class TopicSetup {
 
     private static void createMissing(Cluster cluster) {
         Set<String> existing = Cluster.await(cluster.admin().listTopics().names());
+        int replicas = replicas(cluster);
+        // A lone broker flushes its partitions one after another, so there each one more only adds to a line's delay.
+        int wanted = replicas == 1 ? 1 : PARTITIONS_ON_SEVERAL_BROKERS;
         int partitions = existing.contains(cluster.name(Topic.JOURNAL))
                 ? cluster.partitions(Topic.JOURNAL).size()
-                : DEFAULT_PARTITIONS;
-        int replicas = replicas(cluster);
+                : wanted;
         List<NewTopic> missing = new ArrayList<>();
         for (Topic topic : Topic.values()) {
             if (!existing.contains(cluster.name(topic))) {
