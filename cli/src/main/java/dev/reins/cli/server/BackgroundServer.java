@@ -11,14 +11,17 @@ import java.io.InputStream;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.StandardWatchEventKinds;
 import java.nio.file.WatchKey;
 import java.nio.file.WatchService;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
 /** Starts {@code reins up} as a process that outlives this one and its terminal. */
@@ -33,9 +36,12 @@ public final class BackgroundServer {
     public static ServerInfo start(ServerOptions options) throws IOException, InterruptedException {
         DataDirectory data = options.data();
         data.subdirectory("");
-        if (!Files.exists(data.log())) {
-            data.writePrivate(data.log().getFileName().toString(), new byte[0]);
-        }
+        // Never replaced, as a server that starts at the same moment may have it open.
+        Files.newByteChannel(
+                        data.log(),
+                        Set.of(StandardOpenOption.CREATE, StandardOpenOption.APPEND),
+                        PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")))
+                .close();
         long logStart = Files.size(data.log());
         List<String> command = new ArrayList<>(
                 List.of("setsid", requireNonNull(System.getProperty("reins.script"), "Start Reins with bin/reins")));

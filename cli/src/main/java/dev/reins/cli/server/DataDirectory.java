@@ -1,8 +1,11 @@
 package dev.reins.cli.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.reins.schemas.ErrorCode;
 import dev.reins.schemas.Json;
 import dev.reins.schemas.Refusal;
+import dev.reins.schemas.Sha256;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -17,6 +20,8 @@ import java.util.function.Function;
 
 /** The files of one server. All that it makes here is private to its user. */
 public record DataDirectory(Path root) {
+    private static final String CONFIG_FINGERPRINT = "config.sha256";
+
     public DataDirectory {
         root = root.toAbsolutePath().normalize();
     }
@@ -61,6 +66,20 @@ public record DataDirectory(Path root) {
         } catch (NoSuchFileException e) {
             return false;
         }
+    }
+
+    void recordConfig(Config config) throws IOException {
+        writePrivate(CONFIG_FINGERPRINT, fingerprint(config).getBytes(UTF_8));
+    }
+
+    /** Whether the server that started here last was given these same settings. */
+    public boolean wasStartedWith(Config config) throws IOException {
+        Path file = root.resolve(CONFIG_FINGERPRINT);
+        return Files.exists(file) && Files.readString(file).equals(fingerprint(config));
+    }
+
+    private static String fingerprint(Config config) {
+        return Sha256.hex(Json.bytes(config));
     }
 
     /** Held until the channel is closed or the process ends. */

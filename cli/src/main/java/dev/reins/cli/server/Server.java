@@ -73,6 +73,7 @@ public final class Server implements AutoCloseable {
         Config config = Config.load(options.config(), data);
         Properties outside = options.kafka() == null ? null : ClientFiles.read(options.kafka());
         started.push(data.lock());
+        data.recordConfig(config);
         Identity identity = identity();
         if (outside == null) {
             started.push(new EmbeddedBroker(data.subdirectory("kafka"), identity));

@@ -1,0 +1,191 @@
+package dev.reins.cli.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.reins.schemas.ErrorCode;
+import dev.reins.schemas.Field;
+import dev.reins.schemas.Json;
+import dev.reins.schemas.Refusal;
+import dev.reins.schemas.Run;
+import dev.reins.schemas.RunRequest;
+import dev.reins.schemas.RunStatus;
+import java.io.IOException;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandlers;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The gateway's public API. Runs come as the server's JSON, so that fields newer than this client survive. */
+public final class Api implements AutoCloseable {
+    static final Duration CONNECT_PATIENCE = Duration.ofSeconds(10);
+    private static final Duration ANSWER_PATIENCE = Duration.ofSeconds(45);
+    private static final Duration SUBMIT_PATIENCE = Duration.ofSeconds(30);
+    private static final int MAX_PAGE = 1000;
+
+    private final Supplier<Endpoint> locator;
+    private final HttpClient http;
+
+    /** @param locator asked for each request, since a restarted server may have moved */
+    public Api(Supplier<Endpoint> locator) {
+        this.locator = locator;
+        HttpClient.Builder builder =
+                HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(CONNECT_PATIENCE);
+        http = (locator.get().isLoopback() ? builder.proxy(HttpClient.Builder.NO_PROXY) : builder).build();
+    }
+
+    public record Page(
+            @JsonInclude(JsonInclude.Include.ALWAYS) List<JsonNode> runs,
+            @Nullable String nextCursor) {}
+
+    public static Run typed(JsonNode run) {
+        return Json.MAPPER.convertValue(run, Run.class);
+    }
+
+    /** Tries again while the outcome is undecided, which the request's id makes safe. */
+    public JsonNode submit(RunRequest request, Consumer<String> onRetry) throws InterruptedException {
+        String runId = requireNonNull(request.runId());
+        var patience = new Patience(SUBMIT_PATIENCE);
+        for (boolean first = true; ; first = false) {
+            try {
+                return call("POST", "/v1/runs", Json.bytes(request));
+            } catch (Refusal refusal) {
+                if (refusal.code() != ErrorCode.UNAVAILABLE) {
+                    throw refusal;
+                } else if (!patience.pause()) {
+                    throw new Refusal(
+                            refusal.code(),
+                            "%s Submitting again with `--id %s` cannot run it twice."
+                                    .formatted(refusal.getMessage(), runId));
+                } else if (first) {
+                    onRetry.accept(
+                            "%s Trying again for %d s.".formatted(refusal.getMessage(), SUBMIT_PATIENCE.toSeconds()));
+                }
+            }
+        }
+    }
+
+    public JsonNode find(String runId) throws InterruptedException {
+        return call("GET", pathOf(runId), new byte[0]);
+    }
+
+    public JsonNode cancel(String runId) throws InterruptedException {
+        return call("POST", pathOf(runId) + "/cancel", new byte[0]);
+    }
+
+    public void erase(String runId) throws InterruptedException {
+        call("DELETE", pathOf(runId), new byte[0]);
+    }
+
+    /** The run once it has ended, or as it stands when the time is up. */
+    public JsonNode awaitEnd(String runId, Patience patience) throws InterruptedException {
+        JsonNode run = find(runId);
+        while (!typed(run).status().isFinal() && patience.pause()) {
+            run = find(runId);
+        }
+        return run;
+    }
+
+    /** Up to {@code limit} runs, newest first, from as many pages as that takes. */
+    public Page list(Collection<RunStatus> statuses, Map<String, String> labels, int limit, @Nullable String after)
+            throws InterruptedException {
+        var filters = new StringBuilder();
+        statuses.forEach(status -> filters.append(parameter("status", status.wireName())));
+        labels.forEach((key, value) -> filters.append(parameter("label", key + "=" + value)));
+        List<JsonNode> runs = new ArrayList<>();
+        String cursor = after;
+        do {
+            String query = "?limit=" + Math.min(MAX_PAGE, limit - runs.size()) + filters
+                    + (cursor == null ? "" : parameter("cursor", cursor));
+            JsonNode page = call("GET", "/v1/runs" + query, new byte[0]);
+            page.path("runs").forEach(runs::add);
+            cursor = page.path("nextCursor").textValue();
+        } while (cursor != null && runs.size() < limit);
+        return new Page(runs, cursor);
+    }
+
+    JournalSocket attach(String runId, long after) throws InterruptedException {
+        return JournalSocket.attach(http, locator.get(), runId, after);
+    }
+
+    private JsonNode call(String method, String path, byte[] body) throws InterruptedException {
+        Endpoint endpoint = locator.get();
+        HttpRequest request = HttpRequest.newBuilder(URI.create(endpoint.url() + path))
+                .method(method, BodyPublishers.ofByteArray(body))
+                .header("Authorization", endpoint.authorization())
+                .header("Content-Type", "application/json")
+                .build();
+        HttpResponse<byte[]> response = await(http.sendAsync(request, BodyHandlers.ofByteArray()), endpoint);
+        int status = response.statusCode();
+        JsonNode answer = jsonOrNothing(response.body());
+        if (status == 204 || (status / 100 == 2 && (answer.has("runId") || answer.has("runs")))) {
+            return answer;
+        } else if (answer.has("code") && answer.has("detail")) {
+            throw refusal(answer.path("code").asText(), answer.path("detail").asText());
+        }
+        throw new Refusal(
+                status >= 500 ? ErrorCode.UNAVAILABLE : ErrorCode.INVALID_REQUEST,
+                "%s answered with HTTP %d, but not as Reins does. Check the address."
+                        .formatted(endpoint.url(), status));
+    }
+
+    /** Unlike a request's own timeout, this one covers the body too. */
+    static <T> T await(CompletableFuture<T> answer, Endpoint endpoint) throws InterruptedException {
+        try {
+            return answer.get(ANSWER_PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (ExecutionException | TimeoutException e) {
+            answer.cancel(true);
+            throw endpoint.unreachable(requireNonNullElse(e.getCause(), e));
+        }
+    }
+
+    static Refusal refusal(String code, String message) {
+        return new Refusal(
+                Stream.of(ErrorCode.values())
+                        .filter(known -> known.wireName().equals(code))
+                        .findFirst()
+                        .orElse(ErrorCode.INVALID_REQUEST),
+                message);
+    }
+
+    private static JsonNode jsonOrNothing(byte[] body) {
+        try {
+            return Json.MAPPER.readTree(body);
+        } catch (IOException notJson) {
+            return Json.object();
+        }
+    }
+
+    private static String pathOf(String runId) {
+        return "/v1/runs/" + Field.identifier("runId", runId);
+    }
+
+    private static String parameter(String name, String value) {
+        return "&" + name + "=" + URLEncoder.encode(value, UTF_8);
+    }
+
+    /** The JVM takes 300 ms longer to exit while the client's selector is waiting. */
+    @Override
+    public void close() {
+        http.shutdownNow();
+    }
+}

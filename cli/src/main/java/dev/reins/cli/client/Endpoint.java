@@ -1,0 +1,85 @@
+package dev.reins.cli.client;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.reins.cli.server.DataDirectory;
+import dev.reins.cli.server.ServerInfo;
+import dev.reins.schemas.ErrorCode;
+import dev.reins.schemas.Field;
+import dev.reins.schemas.Refusal;
+import java.io.IOException;
+import java.net.URI;
+import java.util.Map;
+import java.util.Optional;
+
+/** A gateway's address, with no slash at its end, and the token for it. */
+public record Endpoint(String url, String token) {
+    /** What {@code REINS_URL} and {@code REINS_TOKEN} name, if the first is set. */
+    public static Optional<Endpoint> fromEnvironment(Map<String, String> environment) {
+        String url = environment.getOrDefault("REINS_URL", "").strip();
+        String token = environment.getOrDefault("REINS_TOKEN", "").strip();
+        if (url.isEmpty()) {
+            return Optional.empty();
+        } else if (!isGatewayUrl(url)) {
+            throw Field.invalid("REINS_URL", "must be an http or https URL, such as http://127.0.0.1:7420");
+        } else if (!token.matches("\\p{Graph}+")) {
+            throw Field.invalid(
+                    "REINS_TOKEN", "must hold the token from the server's server.json when REINS_URL is set");
+        }
+        return Optional.of(new Endpoint(url.replaceFirst("/+$", ""), token));
+    }
+
+    private static boolean isGatewayUrl(String url) {
+        try {
+            URI parsed = URI.create(url);
+            return url.matches("https?://[^@?#]+") && parsed.getHost() != null && parsed.getPort() <= 65_535;
+        } catch (IllegalArgumentException malformed) {
+            return false;
+        }
+    }
+
+    public static Endpoint of(DataDirectory data) {
+        ServerInfo server;
+        try {
+            server = data.runningServer()
+                    .orElseThrow(() -> new Refusal(
+                            ErrorCode.UNAVAILABLE,
+                            "No server is running in %s. Start one with `reins up --detach`, or name another with --data, or with REINS_URL and REINS_TOKEN."
+                                    .formatted(data.root())));
+        } catch (IOException e) {
+            throw new Refusal(
+                    ErrorCode.UNAVAILABLE,
+                    "The data directory cannot be read (%s). Choose another with --data.".formatted(e));
+        }
+        if (server.url() == null || server.token() == null) {
+            throw new Refusal(
+                    ErrorCode.UNSUPPORTED,
+                    "The server in %s runs no gateway. Name one with REINS_URL and REINS_TOKEN."
+                            .formatted(data.root()));
+        }
+        return new Endpoint(server.url(), server.token());
+    }
+
+    boolean isLoopback() {
+        return String.valueOf(URI.create(url).getHost()).matches("localhost|127(\\.\\d+){3}|\\[::1]");
+    }
+
+    String authorization() {
+        return "Bearer " + token;
+    }
+
+    Refusal unreachable(Throwable why) {
+        return new Refusal(
+                ErrorCode.UNAVAILABLE,
+                "The server at %s does not answer (%s). Check the address, and that it is running."
+                        .formatted(
+                                url,
+                                requireNonNullElse(
+                                        why.getMessage(), why.getClass().getSimpleName())));
+    }
+
+    @Override
+    public String toString() {
+        return url;
+    }
+}

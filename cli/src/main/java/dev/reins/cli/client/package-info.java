@@ -1,0 +1,4 @@
+@NullMarked
+package dev.reins.cli.client;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.reins.cli.commands;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.reins.cli.demo;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,74 @@
+package dev.reins.cli.view;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.reins.schemas.Run;
+import dev.reins.schemas.RunError;
+import dev.reins.schemas.RunStatus;
+import dev.reins.schemas.Usage;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Locale;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** How figures and outcomes are put to people. */
+public final class Wording {
+    private Wording() {}
+
+    /** One line: how the run stands, how long it took, and what it spent or why it failed. */
+    public static String outcome(Run run, Instant now) {
+        var text = new StringBuilder("%s %s".formatted(run.runId(), run.status().wireName()));
+        if (run.status().isFinal()) {
+            text.append(run.status() == RunStatus.SUCCEEDED ? " in " : " after ")
+                    .append(duration(elapsed(run, now)));
+        }
+        if (run.usage() != null) {
+            text.append(" (").append(usage(run.usage())).append(')');
+        }
+        if (run.error() != null) {
+            text.append(": ").append(error(run.error()));
+        }
+        return text.toString();
+    }
+
+    static String error(RunError error) {
+        return error.code() + ": " + error.message().strip();
+    }
+
+    static String usage(Usage usage) {
+        return String.format(Locale.ROOT, "%,d tokens in, %,d out", usage.inputTokens(), usage.outputTokens())
+                + (usage.costUsd() == null ? "" : String.format(Locale.ROOT, ", $%.4f", usage.costUsd()));
+    }
+
+    static Duration elapsed(Run run, Instant now) {
+        return Duration.between(run.createdAt(), requireNonNullElse(run.finishedAt(), now));
+    }
+
+    static String duration(Duration length) {
+        long millis = Math.max(0, length.toMillis());
+        if (millis < 60_000) {
+            return millis / 1000 + "." + millis % 1000 / 100 + "s";
+        } else if (length.toHours() == 0) {
+            return length.toMinutes() + "m" + length.toSecondsPart() + "s";
+        }
+        return length.toDays() == 0
+                ? length.toHours() + "h" + length.toMinutesPart() + "m"
+                : length.toDays() + "d" + length.toHoursPart() + "h";
+    }
+
+    static String ago(Instant then, Instant now) {
+        // Its largest unit alone.
+        return duration(Duration.between(then, now)).replaceFirst("^(\\d+)(?:\\.\\d)?([a-z]).*", "$1$2 ago");
+    }
+
+    static String labels(Run run) {
+        return new TreeMap<>(run.labels())
+                .entrySet().stream().map(Object::toString).collect(Collectors.joining(", "));
+    }
+
+    /** The word as a shell must be given it. */
+    public static String shellWord(String word) {
+        return word.matches("[\\w./:=@+-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
+    }
+}

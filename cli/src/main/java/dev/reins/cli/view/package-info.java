@@ -1,0 +1,4 @@
+@NullMarked
+package dev.reins.cli.view;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,111 @@
+package dev.reins.cli.view;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.reins.schemas.Json;
+import dev.reins.schemas.Run;
+import dev.reins.schemas.RunStatus;
+import dev.reins.schemas.StatusChange;
+import dev.reins.schemas.Usage;
+import java.io.ByteArrayOutputStream;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class LiveViewTest {
+    private static final Instant START = Instant.parse("2026-01-01T00:00:00Z");
+
+    private final ByteArrayOutputStream out = new ByteArrayOutputStream();
+    private final ByteArrayOutputStream err = new ByteArrayOutputStream();
+    private final ArrayNode entries = Json.MAPPER.createArrayNode();
+
+    private ObjectNode entry(String kind) {
+        return entries.addObject().put("at", START.toString()).put("kind", kind);
+    }
+
+    private void show(String harness, Terminal.Kind kind, Map<String, String> environment) {
+        var run = new Run(
+                "r",
+                null,
+                RunStatus.SUCCEEDED,
+                harness,
+                Map.of(),
+                START,
+                START,
+                START.plusSeconds(75),
+                1,
+                0,
+                null,
+                new Usage(1200, 34, null),
+                null,
+                List.of(),
+                Map.of());
+        try (var view = new LiveView(new Terminal(out, kind, err, Terminal.Kind.PIPE, environment), run)) {
+            view.show(entries);
+            view.end(run);
+        }
+    }
+
+    @Test
+    void aProgramsBytesReachAPipeExactlyAndProgressStaysApart() {
+        entry("status").put("text", Json.text(StatusChange.to(RunStatus.PREPARING, "Cloning")));
+        entry("setup").put("text", "added 3 packages");
+        entry("control").put("text", "{}");
+        entry("stdout").put("text", "\033[1ma\r");
+        entry("stdout").put("base64", "/w==").put("more", true);
+        entry("stderr").put("text", "half").put("more", true);
+        show("exec", Terminal.Kind.PIPE, Map.of());
+
+        assertThat(out.toString(ISO_8859_1)).isEqualTo("\033[1ma\r\nÿ");
+        assertThat(err.toString(UTF_8))
+                .isEqualTo("· Cloning\n  added 3 packages\nhalf\nr succeeded in 1m15s (1,200 tokens in, 34 out)\n");
+    }
+
+    @Test
+    void aProgramCannotControlAScreen() {
+        entry("stdout").put("text", "\033[2Jclear\007");
+        show("exec", Terminal.Kind.SCREEN, Map.of());
+
+        assertThat(out.toString(UTF_8)).isEqualTo("clear\\u0007\n");
+    }
+
+    @Test
+    void aToolCallIsShownOnceWithTheStartOfItsOutput() {
+        ObjectNode item =
+                Json.object().put("id", "1").put("type", "command_execution").put("command", "seq 9");
+        entry("stdout").put("text", Json.text(Map.of("type", "item.started", "item", item)));
+        item.put("aggregated_output", "1\n2\n3\n4\n5\n6\n7\n8\n9\n")
+                .put("status", "failed")
+                .put("exit_code", 1);
+        entry("stdout").put("text", Json.text(Map.of("type", "item.completed", "item", item)));
+        show("codex", Terminal.Kind.SCREEN, Map.of("NO_COLOR", "1"));
+
+        assertThat(out.toString(UTF_8).lines())
+                .containsExactly(
+                        "$ seq 9",
+                        "  │ 1",
+                        "  │ 2",
+                        "  │ 3",
+                        "  │ 4",
+                        "  │ 5",
+                        "  │ 6",
+                        "  │ … 3 more lines",
+                        "  └ failed");
+    }
+
+    @Test
+    void reasoningIsDimOnAScreen() {
+        entry("stdout")
+                .put(
+                        "text",
+                        Json.text(Map.of("type", "item.completed", "item", Map.of("type", "reasoning", "text", "hm"))));
+        show("codex", Terminal.Kind.SCREEN, Map.of());
+
+        assertThat(out.toString(UTF_8)).isEqualTo("\033[2mhm\033[0m\n");
+    }
+}
