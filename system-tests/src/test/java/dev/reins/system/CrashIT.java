@@ -1,0 +1,167 @@
+package dev.reins.system;
+
+import static dev.reins.system.fixture.Entries.assertSameBytes;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.reins.system.fixture.Api;
+import dev.reins.system.fixture.Entries;
+import dev.reins.system.fixture.Gate;
+import dev.reins.system.fixture.Reins;
+import dev.reins.system.fixture.Request;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** One SIGKILL of the whole server, which catches each of several runs at another point. */
+class CrashIT {
+    private static final int FLOOD_LINES = 150_000;
+
+    @AutoClose
+    private static Reins reins;
+
+    @AutoClose
+    private static Gate floodStart;
+
+    @AutoClose
+    private static Gate whileDown;
+
+    @AutoClose
+    private static Gate afterRestart;
+
+    @AutoClose
+    private static Gate never;
+
+    private static Api api;
+    private static String flood;
+    private static String quiet;
+    private static String inSetup;
+    private static String codex;
+    private static String splitCharacter;
+    private static String cancelled;
+    private static final List<JsonNode> seenBeforeTheKill = new ArrayList<>();
+
+    @BeforeAll
+    static void killAndRestart() throws Exception {
+        Reins.install("codex");
+        floodStart = new Gate();
+        whileDown = new Gate();
+        afterRestart = new Gate();
+        never = new Gate();
+        reins = new Reins("crash").start();
+        api = reins.api();
+        flood = api.submit(Request.shell("%s; seq %d".formatted(floodStart.pass(), FLOOD_LINES)));
+        quiet = api.submit(
+                Request.shell("word=$SRANDOM; echo $word; %s; echo $word; exit 7".formatted(afterRestart.pass())));
+        inSetup = api.submit(Request.shell("cat steps")
+                .with(
+                        "workspace.setup",
+                        List.of(
+                                "echo one >>steps",
+                                "echo two >>steps; echo before; %s; echo after".formatted(afterRestart.pass()),
+                                "echo three >>steps")));
+        codex = api.submit(Request.codex(
+                "RUN: echo once >>count; %s\nRUN: echo \"ran $(cat count) in all\"".formatted(whileDown.pass())));
+        splitCharacter = api.submit(Request.shell(
+                "printf 'whole\\nhalf \\xf0\\x9f'; %s; printf '\\x90\\x8e\\n'".formatted(afterRestart.pass())));
+        cancelled = api.submit(Request.shell(never.pass()));
+        Reins.eventually().until(() -> afterRestart.arrivals() == 3);
+        whileDown.awaitArrival();
+        never.awaitArrival();
+        api.awaitLine(splitCharacter, "stdout", "whole");
+
+        try (var viewer = api.socket().attach(flood, 0)) {
+            floodStart.open();
+            while (seenBeforeTheKill.size() < 1000) {
+                viewer.next("entries").path("entries").forEach(seenBeforeTheKill::add);
+            }
+            reins.kill();
+        }
+        whileDown.open();
+        Instant killed = Instant.now();
+        reins.start();
+        Duration ready = Duration.between(killed, Instant.now());
+        afterRestart.open();
+        api.awaitEnd(quiet);
+        System.out.printf(
+                "After SIGKILL, a restart took %d ms, and %d ms until a run that it took over had ended%n",
+                ready.toMillis(), Duration.between(killed, Instant.now()).toMillis());
+    }
+
+    @Test
+    void aFloodLosesAndRepeatsNoLineAndTakesNoneBack() throws IOException {
+        Entries journal = journalOf(flood, "succeeded");
+
+        assertSameBytes(
+                journal.stdout(),
+                IntStream.rangeClosed(1, FLOOD_LINES)
+                        .mapToObj(i -> i + "\n")
+                        .collect(Collectors.joining())
+                        .getBytes(UTF_8));
+        assertThat(journal.all().subList(0, seenBeforeTheKill.size())).isEqualTo(seenBeforeTheKill);
+        assertThat(floodStart.arrivals()).isOne();
+        assertThat(reins.kafka().journal(flood).stream()
+                        .filter(entry -> entry.get("kind").toString().equals("stdout"))
+                        .map(entry -> entry.get("epoch"))
+                        .distinct())
+                .as("the epochs that wrote its lines")
+                .hasSizeGreaterThan(1);
+    }
+
+    @Test
+    void theSameProcessFinishesAndItsExitStatusIsKept() {
+        List<String> words = journalOf(quiet, "failed").texts("stdout");
+
+        assertThat(words).hasSize(2).containsOnly(words.getFirst());
+        assertThat(words.getFirst()).isNotEmpty();
+        assertThat(api.show(quiet).path("exitCode").asInt()).isEqualTo(7);
+        assertThat(afterRestart.arrivals()).isEqualTo(3);
+    }
+
+    @Test
+    void eachSetupCommandRunsOnce() {
+        Entries journal = journalOf(inSetup, "succeeded");
+
+        assertThat(journal.texts("setup")).containsExactly("before", "after");
+        assertThat(journal.texts("stdout")).containsExactly("one", "two", "three");
+    }
+
+    @Test
+    void codexWorksOnWithItsModel() {
+        Entries journal = journalOf(codex, "succeeded");
+
+        assertThat(journal.texts("stdout"))
+                .filteredOn(line -> line.contains("thread.started"))
+                .hasSize(1);
+        assertThat(api.show(codex).path("result").asText()).contains("ran once in all");
+        assertThat(api.show(codex).at("/usage/outputTokens").asLong()).isPositive();
+        assertThat(whileDown.arrivals()).isOne();
+    }
+
+    @Test
+    void aCharacterSplitByTheKillIsWhole() {
+        assertThat(journalOf(splitCharacter, "succeeded").texts("stdout")).containsExactly("whole", "half 🐎");
+    }
+
+    @Test
+    void aRunThatWasTakenOverCanBeCancelledAndNoSandboxIsLeft() throws IOException {
+        api.cancel(cancelled);
+
+        api.awaitEnd(cancelled, "cancelled");
+        never.awaitDeath();
+        reins.awaitNoSandboxes();
+    }
+
+    private static Entries journalOf(String runId, String status) {
+        long lastSeq = api.awaitEnd(runId, status).path("lastSeq").asLong();
+        return api.journal(runId).spanning(0, lastSeq);
+    }
+}

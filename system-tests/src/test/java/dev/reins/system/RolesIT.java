@@ -1,0 +1,115 @@
+package dev.reins.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.reins.system.fixture.Api;
+import dev.reins.system.fixture.Gate;
+import dev.reins.system.fixture.Reins;
+import dev.reins.system.fixture.Request;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Every role in a process of its own, with one slot, so that runs queue. */
+class RolesIT {
+    @AutoClose
+    private static Reins broker;
+
+    @AutoClose
+    private static Reins projector;
+
+    @AutoClose
+    private static Reins launcher;
+
+    @AutoClose
+    private static Reins gateway;
+
+    @TempDir
+    private static Path sources;
+
+    private static Api api;
+
+    @BeforeAll
+    static void start() throws IOException {
+        broker = new Reins("role-kafka").roles("kafka").start();
+        projector =
+                new Reins("role-projector").roles("projector").joining(broker).launch();
+        gateway = new Reins("role-gateway").roles("gateway").joining(broker).launch();
+        launcher = new Reins("role-launcher")
+                .roles("launcher")
+                .joining(broker)
+                .config("launcher: { slots: 1, providers: [local, host], sourceRoots: ['%s'] }"
+                        .formatted(Files.createDirectory(sources.resolve("listed"))))
+                .start();
+        projector.awaitReady();
+        api = gateway.awaitReady().api();
+    }
+
+    @Test
+    void aRunPassesThroughThemAllAndOnlyTheGatewayHasAnAddress() {
+        assertThat(api.output(Request.shell("echo $HOME"))).isEqualTo("/home/agent\n");
+        assertThat(List.of(broker, projector, launcher))
+                .noneMatch(role -> role.info().has("url") || role.info().has("token"));
+    }
+
+    @Test
+    void theHostProviderRunsOnceConfigured() {
+        assertThat(api.output(Request.shell("pwd").with("sandbox.provider", "host")))
+                .startsWith(launcher.data().toString());
+    }
+
+    @Test
+    void onAnOutsideClusterAHostPathIsASourceOnlyUnderAListedRoot() throws IOException {
+        Path unlisted = Files.createDirectory(sources.resolve("unlisted"));
+        Files.writeString(unlisted.resolve("file"), "unlisted");
+        Files.writeString(sources.resolve("listed/file"), "listed");
+        Path link = Files.createSymbolicLink(sources.resolve("listed/link"), unlisted);
+
+        for (Path path : List.of(unlisted, link, sources.resolve("listed/../unlisted"))) {
+            JsonNode error = api.run(Request.shell("cat file").with("workspace.source.url", path.toString()))
+                    .path("error");
+            assertThat(error.path("code").asText()).isEqualTo("unsupported");
+            assertThat(error.path("message").asText()).contains("launcher.sourceRoots");
+        }
+        assertThat(api.output(Request.shell("cat file")
+                        .with("workspace.source.url", sources.resolve("listed").toString())))
+                .isEqualTo("listed");
+    }
+
+    @Test
+    void queuedRunsStartByPriorityThenInOrderUnlessTheyEndFirst() throws IOException {
+        try (var slot = new Gate();
+                var never = new Gate()) {
+            api.submit(Request.shell(slot.pass()));
+            slot.awaitArrival();
+            List<String> ids = Stream.of(0, -1, 5, 0, 9)
+                    .map(priority -> api.submit(Request.shell("date +%s%N").with("priority", priority)))
+                    .toList();
+            String cancelled = api.submit(Request.shell(never.pass()).with("priority", 100));
+            String overdue = api.submit(Request.shell(never.pass()).with("limits.queueSeconds", 1));
+            api.cancel(cancelled);
+
+            assertThat(api.awaitEnd(cancelled, "cancelled").has("startedAt")).isFalse();
+            assertThat(api.journal(cancelled).all()).isEmpty();
+            assertThat(api.awaitEnd(overdue, "failed").at("/error/code").asText())
+                    .isEqualTo("queue_timeout");
+            assertThat(ids).allMatch(id -> api.show(id).path("status").asText().equals("queued"));
+
+            slot.open();
+            ids.forEach(id -> api.awaitEnd(id, "succeeded"));
+            assertThat(Stream.of(4, 2, 0, 3, 1)
+                            .map(i -> Long.valueOf(api.stdout(ids.get(i)).text().strip()))
+                            .toList())
+                    .isSorted();
+            assertThat(never.arrivals()).isZero();
+            launcher.awaitNoSandboxes();
+        }
+    }
+}

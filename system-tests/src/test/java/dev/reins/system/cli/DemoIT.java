@@ -1,0 +1,46 @@
+package dev.reins.system.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class DemoIT {
+    @TempDir
+    Path home;
+
+    private Cli reins;
+
+    @BeforeEach
+    void newUser() throws IOException {
+        reins = new Cli(home);
+    }
+
+    @AfterEach
+    void nothingIsLeft() {
+        assertThat(reins.processes()).isEmpty();
+        assertThat(reins.temporary()).isEmptyDirectory();
+        assertThat(reins.data()).doesNotExist();
+    }
+
+    @Test
+    void codexEditsAFileInASandbox() throws Exception {
+        Cli.Result demo = reins.run("demo").exited(0);
+
+        assertThat(demo.out()).containsSubsequence("│ Hello, wrold!", "$ sed", "│ Hello, world!");
+        assertThat(demo.err()).contains("demo succeeded", "Try next").doesNotContain("NO SANDBOX");
+    }
+
+    @Test
+    void withoutASandboxItSaysSoAndASignalStillCleansUp() throws Exception {
+        reins.breakBubblewrap();
+        Cli.Started demo = reins.start("demo").printed("│ Hello, wrold!");
+        demo.process().destroy();
+
+        assertThat(demo.finish().err()).contains("NO SANDBOX", "No permissions to create new namespace");
+    }
+}
