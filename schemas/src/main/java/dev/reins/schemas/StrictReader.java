@@ -1,5 +1,12 @@
 package dev.reins.schemas;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.module.SimpleModule;
+import com.fasterxml.jackson.databind.DeserializationContext;
+import com.fasterxml.jackson.databind.deser.std.StringDeserializer;
+import com.fasterxml.jackson.databind.exc.InvalidFormatException;
+
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -44,7 +51,7 @@ public final class StrictReader {
     public <M extends ObjectMapper, B extends MapperBuilder<M, B>> StrictReader(String format, B builder) {
         this.format = format;
         this.mapper = Json.withOurRecords(builder)
-                .enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION)
+                .addModule(new SimpleModule().addDeserializer(String.class, new WholeCharacters())).enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION)
                 .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
                 .enable(DeserializationFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
                 .enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_ENUMS)
@@ -84,7 +91,8 @@ public final class StrictReader {
         return switch (e) {
             case UnrecognizedPropertyException unknown ->
                 Field.invalid(field, "is not a known field. " + alternatives(unknown));
-            case InvalidNullException _ -> Field.invalid(field, "must have a value");
+            case InvalidFormatException wrong when wrong.getTargetType() == WholeCharacters.class -> Field.invalid(field, "holds half of a surrogate pair, which is no character. Remove that escape");
+case InvalidNullException _ -> Field.invalid(field, "must have a value");
             case MismatchedInputException _ when field.isEmpty() -> notOneObject();
             case MismatchedInputException wrong -> Field.invalid(field, "must be " + describe(wrong.getTargetType()));
             default ->
@@ -154,4 +162,16 @@ public final class StrictReader {
             default -> "an object";
         };
     }
+
+/** An escape can spell half a character, which UTF-8 cannot store. */
+private static final class WholeCharacters extends StringDeserializer {
+private static final long serialVersionUID = 1;
+
+@Override
+public @Nullable String deserialize(JsonParser parser, DeserializationContext context) throws IOException {
+String text = super.deserialize(parser, context);
+if (text != null && !UTF_8.newEncoder().canEncode(text)) { throw InvalidFormatException.from(parser, "Half a character", text, WholeCharacters.class); }
+return text;
+}
+}
 }

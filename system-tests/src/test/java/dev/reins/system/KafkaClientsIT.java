@@ -111,10 +111,7 @@ class KafkaClientsIT {
         kafka.command(next.asSubmit().getBytes(UTF_8));
 
         awaitSuccess(next.id());
-        assertThat(kafka.records("reins.rejections")).anySatisfy(record -> {
-            JsonNode rejection = Api.parse(new String(record.value(), UTF_8));
-            assertThat(rejection.path("offset").asLong()).isEqualTo(offset);
-        });
+        
         JsonNode rejection = kafka.awaitRejection(offset);
         assertThat(rejection.path("code").asText()).isEqualTo("invalid_request");
         assertThat(rejection.path("message").asText()).contains(explanation);
