@@ -1,0 +1,45 @@
+package dev.reins.projector;
+
+import dev.reins.schemas.Entry;
+import dev.reins.schemas.EntryCodec;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.StreamSupport;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+
+import org.apache.kafka.clients.consumer.ConsumerInterceptor;
+
+/**
+ * Lets a trickle of journal lines gather between the projector's fetches. Nobody waits for the fold to see a line, and a
+ * fetch for each would take the processor from the viewers, who do.
+ */
+public final class LinePacer implements ConsumerInterceptor<byte[], byte[]> {
+    private static final Duration PAUSE = Duration.ofMillis(10);
+    private static final int TRICKLE_RECORDS = 100;
+
+    @Override
+    public ConsumerRecords<byte[], byte[]> onConsume(ConsumerRecords<byte[], byte[]> records) {
+        if (records.count() < TRICKLE_RECORDS && !records.isEmpty() && StreamSupport.stream(records.spliterator(), false).allMatch(LinePacer::isLine)) {
+            LockSupport.parkNanos(PAUSE.toNanos());
+        }
+        return records;
+    }
+
+    private static boolean isLine(ConsumerRecord<byte[], byte[]> record) {
+        Entry entry = EntryCodec.decode(record.value());
+        return entry != null && (entry.kind().equals(Entry.STDOUT) || entry.kind().equals(Entry.STDERR));
+    }
+
+    @Override
+    public void onCommit(Map<TopicPartition, OffsetAndMetadata> offsets) {}
+
+    @Override
+    public void configure(Map<String, ?> settings) {}
+
+    @Override
+    public void close() {}
+}
