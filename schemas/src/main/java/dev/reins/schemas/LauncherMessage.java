@@ -1,9 +1,13 @@
 package dev.reins.schemas;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 
 /** A value of the launchers topic. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "type")
@@ -17,7 +21,11 @@ public sealed interface LauncherMessage {
      * @param leaving whether this is its last
      */
     record Heartbeat(Profile launcher, List<Spell> finished, List<Spell> released, boolean leaving)
-            implements LauncherMessage {}
+            implements LauncherMessage {
+        public Heartbeat {
+            requireNonNull(launcher);
+        }
+    }
 
     /** The scheduler's own clock, which stands still whenever Kafka or the scheduler does. */
     record Tick() implements LauncherMessage {}
@@ -37,7 +45,15 @@ public sealed interface LauncherMessage {
             String pool,
             int slots,
             List<String> providers,
-            Map<String, String> problems) {}
+            Map<String, String> problems) {
+        public Profile {
+            // The scheduler skips what it cannot read, but would stop at a hole in what it has read.
+            Stream.of(launcherId, bootId, hostId, pool).forEach(Objects::requireNonNull);
+            if (providers.isEmpty()) {
+                throw new IllegalArgumentException("A launcher has at least one provider");
+            }
+        }
+    }
 
     /** One owner's unbroken spell of writing to one run. */
     record Spell(RunKey run, long epoch) {}

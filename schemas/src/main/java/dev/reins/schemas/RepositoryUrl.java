@@ -1,5 +1,8 @@
 package dev.reins.schemas;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.net.URLDecoder;
 import java.util.Locale;
 
 /** What a request's {@code url} names. */
@@ -12,9 +15,11 @@ public sealed interface RepositoryUrl {
     static RepositoryUrl parse(String field, String url) {
         if (url.length() > 4096 || url.chars().anyMatch(Character::isISOControl)) {
             throw Field.invalid(field, "must be at most 4096 characters on one line");
-        } else if (url.startsWith("/") || url.startsWith("file:///")) {
-            return new OnHost(url.replaceFirst("^file://", ""));
-        } else if (url.matches("(?i)https?://[^/]*@.*")) {
+        } else if (url.startsWith("/")) {
+            return new OnHost(url);
+        } else if (url.matches("(?is)file:///.*")) {
+            return parse(field, percentDecoded(field, url.substring("file://".length())));
+        } else if (url.matches("(?is)(https?|git)://[^/]*@.*")) {
             throw Field.invalid(
                     field,
                     "must not hold credentials, which would be stored with the request. Name the token in `tokenSecret`");
@@ -26,5 +31,14 @@ public sealed interface RepositoryUrl {
         }
         throw Field.invalid(
                 field, "must be an https URL, owner/repo for GitHub, or an absolute path. Sandboxes have no SSH keys");
+    }
+
+    private static String percentDecoded(String field, String path) {
+        try {
+            return URLDecoder.decode(path.replace("+", "%2B"), UTF_8);
+        } catch (IllegalArgumentException e) {
+            throw Field.invalid(
+                    field, "has a % that starts no escape. Write it as %25, or give the path without file://");
+        }
     }
 }

@@ -79,8 +79,8 @@ public final class SchedulerProcessor implements Processor<byte[], byte[], byte[
             }
             LauncherMessage message;
             try {
-                message = Json.read(value, LauncherMessage.class);
-            } catch (UncheckedIOException e) {
+                message = requireNonNull(Json.read(value, LauncherMessage.class));
+            } catch (UncheckedIOException | NullPointerException e) {
                 LOG.warn("Skipping offset {} of {}, which no launcher wrote", source.offset(), source.topic());
                 return;
             }
