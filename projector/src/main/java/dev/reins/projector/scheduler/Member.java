@@ -16,6 +16,7 @@ final class Member {
     private final Set<RunKey> runs = new LinkedHashSet<>();
     private Profile profile;
     private int silentTicks;
+    private boolean heardFrom;
 
     Member(Profile profile) {
         this.profile = profile;
@@ -31,6 +32,7 @@ final class Member {
 
     void heard(Profile latest, boolean leaving) {
         profile = latest;
+        heardFrom = true;
         silentTicks = leaving ? LEASE_TICKS : 0;
     }
 
@@ -40,6 +42,11 @@ final class Member {
 
     boolean isAlive() {
         return silentTicks < LEASE_TICKS;
+    }
+
+    /** A launcher that is only remembered from saved state keeps its runs for a lease, but may be long dead. */
+    boolean takesRuns() {
+        return heardFrom && isAlive();
     }
 
     boolean isGivenUp() {

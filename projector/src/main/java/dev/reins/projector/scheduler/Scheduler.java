@@ -184,7 +184,7 @@ final class Scheduler {
     private void dispatch() {
         while (true) {
             Optional<Member> taker = launchers.values().stream()
-                    .filter(member -> member.isAlive()
+                    .filter(member -> member.takesRuns()
                             && member.freeSlots() > 0
                             && queue.nextFor(member).isPresent())
                     .max(Comparator.comparingInt(Member::freeSlots));
@@ -211,7 +211,7 @@ final class Scheduler {
             Predicate<Member> reaches = member -> member.profile().hostId().equals(run.hostId())
                     && member.offers(run.assignment().provider());
             launchers.values().stream()
-                    .filter(member -> member.isAlive() && (reaches.test(member) || silent.isGivenUp()))
+                    .filter(member -> member.takesRuns() && (reaches.test(member) || silent.isGivenUp()))
                     .max(Comparator.comparing(reaches::test).thenComparingInt(Member::freeSlots))
                     .ifPresent(heir -> move(run, heir));
         }

@@ -1,0 +1,118 @@
+package dev.reins.projector;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.reins.schemas.Entry;
+import dev.reins.schemas.EntryCodec;
+import dev.reins.schemas.JournalIndex;
+import dev.reins.schemas.Json;
+import dev.reins.schemas.RunKey;
+import dev.reins.schemas.RunStatus;
+import dev.reins.schemas.StoredRun;
+import dev.reins.schemas.kafka.Topic;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Set;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.TopologyTestDriver;
+import org.junit.jupiter.api.Test;
+
+class ProjectorTopologyTest {
+    private static final RunKey RUN = RunKey.of("a");
+    private static final List<Entry> RECORDS = List.of(
+            Entry.claim(1, 0),
+            Samples.status(1, 1, RunStatus.PREPARING),
+            Samples.status(1, 2, RunStatus.RUNNING),
+            Entry.claim(2, 0),
+            Samples.status(1, 3, RunStatus.FAILED),
+            Samples.line(2, 3),
+            Samples.status(2, 4, RunStatus.SUCCEEDED));
+
+    @Test
+    void theRunIsTheSameWheneverItsAdmissionArrives() {
+        Set<StoredRun> outcomes = new HashSet<>();
+        for (int before = 0; before <= RECORDS.size(); before++) {
+            try (var driver = driver()) {
+                RECORDS.subList(0, before).forEach(entry -> append(driver, entry));
+                send(driver, Topic.ADMISSIONS, RUN.bytes(), Samples.admitted());
+                RECORDS.subList(before, RECORDS.size()).forEach(entry -> append(driver, entry));
+                outcomes.add(StoredRun.decode(values(driver, Topic.RUNS).getLast()));
+            }
+        }
+
+        assertThat(outcomes).singleElement().satisfies(stored -> {
+            assertThat(stored.run().status()).isEqualTo(RunStatus.SUCCEEDED);
+            assertThat(stored.run().lastSeq()).isEqualTo(4);
+            assertThat(stored.run().timings())
+                    .containsAllEntriesOf(Map.of("queueMs", 1000L, "setupMs", 1000L, "agentMs", 2000L));
+        });
+    }
+
+    @Test
+    void recordsThatTrailAnErasureAreErasedAndReviveNothing() {
+        try (var driver = driver()) {
+            send(driver, Topic.ADMISSIONS, RUN.bytes(), Samples.admitted());
+            send(driver, Topic.ADMISSIONS, RUN.bytes(), Json.bytes(new Admission.Erased()));
+            RECORDS.forEach(entry -> append(driver, entry));
+            append(driver, Samples.line(1, 4));
+            driver.advanceWallClockTime(Duration.ofSeconds(1));
+
+            assertThat(values(driver, Topic.RUNS).getLast()).isNull();
+            JournalIndex erased = Json.read(values(driver, Topic.ERASURES).getLast(), JournalIndex.class);
+            assertThat(erased.nextOffset(0)).isZero();
+            assertThat(erased.frontier().offset()).isEqualTo(RECORDS.size() + 1);
+        }
+    }
+
+    @Test
+    void unreadableRecordsStopNothing() {
+        List<String> junk =
+                List.of("", "null", "[]", "{", "{}", "{'type': 'Heartbeat'}", "{'type': 'Heartbeat', 'launcher': {}}");
+        try (var driver = driver()) {
+            for (Topic topic : List.of(Topic.COMMANDS, Topic.LAUNCHERS, Topic.ADMISSIONS, Topic.JOURNAL)) {
+                junk.forEach(value -> send(driver, topic, RUN.bytes(), Samples.json(value)));
+            }
+            send(driver, Topic.COMMANDS, RUN.bytes(), Samples.submit("a", ""));
+
+            assertThat(values(driver, Topic.REJECTIONS)).hasSameSizeAs(junk);
+            assertThat(StoredRun.decode(values(driver, Topic.RUNS).getLast())
+                            .run()
+                            .status())
+                    .isEqualTo(RunStatus.QUEUED);
+        }
+    }
+
+    private static TopologyTestDriver driver() {
+        var settings = new Properties();
+        settings.put("default.key.serde", Serdes.ByteArraySerde.class);
+        settings.put("default.value.serde", Serdes.ByteArraySerde.class);
+        return new TopologyTestDriver(ProjectorTopology.build(ProjectorTopologyTest::name), settings);
+    }
+
+    private static String name(Topic topic) {
+        return "test." + topic;
+    }
+
+    private static void append(TopologyTestDriver driver, Entry entry) {
+        send(
+                driver,
+                Topic.JOURNAL,
+                EntryCodec.key(RUN.toString(), entry.epoch(), entry.seq()),
+                EntryCodec.encode(entry));
+    }
+
+    private static void send(TopologyTestDriver driver, Topic topic, byte[] key, byte[] value) {
+        driver.createInputTopic(name(topic), new ByteArraySerializer(), new ByteArraySerializer())
+                .pipeInput(key, value);
+    }
+
+    private static List<byte[]> values(TopologyTestDriver driver, Topic topic) {
+        return driver.createOutputTopic(name(topic), new ByteArrayDeserializer(), new ByteArrayDeserializer())
+                .readValuesToList();
+    }
+}
