@@ -80,15 +80,22 @@ public final class Masker {
         return new String(mask(text.getBytes(UTF_8)), UTF_8);
     }
 
-    /** The cut itself, or the start of the secret that it would split. The line lies in {@code [from, to)}. */
+    /**
+     * The cut itself, or the start of the secret that it would split. Secrets that overlap count as one, unless they
+     * fill the whole piece. The line lies in {@code [from, to)}.
+     */
     public int safeCut(byte[] bytes, int from, int cut, int to) {
-        Match match = find(bytes, Math.max(from + 1, cut - longest), to);
-        for (; match != null && match.start() < cut; match = find(bytes, match.start() + 1, to)) {
-            if (match.end() > cut) {
-                return match.start();
+        int visible = Math.min(to, cut + longest);
+        int start = from;
+        int end = from;
+        Match match = find(bytes, from, visible);
+        for (; match != null && match.start() < cut; match = find(bytes, match.start() + 1, visible)) {
+            if (match.start() >= end) {
+                start = match.start();
             }
+            end = Math.max(end, match.end());
         }
-        return cut;
+        return end > cut && start > from ? start : cut;
     }
 
     private @Nullable Match find(byte[] bytes, int from, int to) {

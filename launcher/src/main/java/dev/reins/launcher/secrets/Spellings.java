@@ -34,8 +34,7 @@ final class Spellings {
             String escaped = jsonEscaped(part);
             forms.addAll(List.of(part, escaped, jsonEscaped(escaped), asciiOnly(escaped), escaped.replace("/", "\\/")));
         }
-        forms.add(URLEncoder.encode(secret, UTF_8).replace("+", "%20"));
-        forms.add(URLEncoder.encode(secret, UTF_8));
+        forms.addAll(urlEncoded(secret));
         forms.add(HexFormat.of().formatHex(secret.getBytes(UTF_8)));
         for (String encoded : base64(secret.getBytes(UTF_8))) {
             forms.add(encoded);
@@ -54,9 +53,17 @@ final class Spellings {
         return numbers.toString();
     }
 
+    /** Encoders differ over the space, and Java's differs from RFC 3986 over the tilde and the asterisk. */
+    private static List<String> urlEncoded(String secret) {
+        String form = URLEncoder.encode(secret, UTF_8);
+        return Stream.of(form, form.replace("%7E", "~").replace("*", "%2A"))
+                .flatMap(encoded -> Stream.of(encoded, encoded.replace("+", "%20")))
+                .toList();
+    }
+
     private static List<String> parts(String secret) {
         return Stream.concat(
-                        Stream.of(secret),
+                        Stream.of(secret, secret.strip()),
                         secret.lines().map(String::strip).filter(line -> line.length() >= MIN_LINE_CHARS))
                 .toList();
     }
