@@ -37,7 +37,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
             RemoveCommand.class,
             UpCommand.class,
             DownCommand.class,
-            InstallCommand.class
+            InstallCommand.class,
+            CommandLine.HelpCommand.class
         })
 public final class Main {
     private Main() {}

@@ -2,7 +2,10 @@ package dev.reins.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import com.fasterxml.jackson.dataformat.yaml.YAMLParser;
 import dev.reins.schemas.ErrorCode;
 import dev.reins.schemas.Json;
 import dev.reins.schemas.Refusal;
@@ -36,8 +39,11 @@ public final class YamlFile {
                 return YAML.read(Json.object(), type);
             }
             // JSON may be indented with tabs, which YAML forbids.
-            return (file.toString().toLowerCase(Locale.ROOT).endsWith(".json") ? StrictReader.JSON : YAML)
-                    .read(content, type);
+            if (file.toString().toLowerCase(Locale.ROOT).endsWith(".json")) {
+                return StrictReader.JSON.read(content, type);
+            }
+            refuseAliases(content);
+            return YAML.read(content, type);
         } catch (IOException e) {
             throw new Refusal(
                     ErrorCode.INVALID_REQUEST,
@@ -49,6 +55,22 @@ public final class YamlFile {
                                             : "It cannot be read: " + e));
         } catch (Refusal refusal) {
             throw new Refusal(refusal.code(), file + ": " + refusal.getMessage());
+        }
+    }
+
+    /** Jackson would read an alias as its anchor's name. */
+    private static void refuseAliases(byte[] content) throws IOException {
+        try (YAMLParser parser = new YAMLFactory().createParser(content)) {
+            while (parser.nextToken() != null) {
+                if (parser.isCurrentAlias()) {
+                    throw new Refusal(
+                            ErrorCode.INVALID_REQUEST,
+                            "Line %d has a YAML alias, which is not supported. Write the value out, or quote text that starts with *."
+                                    .formatted(parser.currentTokenLocation().getLineNr()));
+                }
+            }
+        } catch (JsonProcessingException _) {
+            // Reading it reports the fault, with its place.
         }
     }
 }

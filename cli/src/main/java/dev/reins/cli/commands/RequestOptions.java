@@ -86,7 +86,7 @@ final class RequestOptions {
     @Option(
             names = "--timeout",
             paramLabel = "TIME",
-            description = "How long the agent may work: 90s, 20m or 2h. Default: 1h.")
+            description = "How long setup and the agent may take: 90s, 20m or 2h. Default: 1h.")
     private @Nullable String timeout;
 
     @Option(
@@ -104,6 +104,11 @@ final class RequestOptions {
     RunRequest request(
             List<String> words, List<String> rest, InputStream stdin, SourcePaths paths, Path workingDirectory)
             throws IOException {
+        if (file == null && words.isEmpty() && rest.isEmpty()) {
+            throw new Refusal(
+                    ErrorCode.INVALID_REQUEST,
+                    "There is nothing to run. Give a prompt, a program after --, or a request file with -f.");
+        }
         ObjectNode request = file == null ? Json.object() : fromFile(workingDirectory.resolve(file), paths);
         override(request, "runId", id);
         override(request, "harness", harness);

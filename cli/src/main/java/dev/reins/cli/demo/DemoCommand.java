@@ -39,7 +39,7 @@ public final class DemoCommand implements Callable<Integer> {
               bin/reins down
             With OPENAI_API_KEY set as the server starts, a real model does the work:
               bin/reins run --repo . "Explain this repository"
-            The manual is docs/cli.md.""";
+            README.md lists the manual's pages.""";
 
     private final Terminal terminal = Terminal.standard();
     private final CompletableFuture<Boolean> cleanedUp = new CompletableFuture<>();

@@ -45,7 +45,9 @@ public final class LiveView implements AutoCloseable {
             protocol.end().forEach(signals::show);
         }
         signals.endFragments();
-        run.warnings().forEach(warning -> terminal.warn("! " + warning));
+        run.warnings().stream()
+                .filter(warning -> !signals.hasShown(warning))
+                .forEach(warning -> terminal.warn("! " + warning));
         terminal.say(Style.of(run.status()), Wording.outcome(run, Instant.now()));
     }
 

@@ -11,10 +11,12 @@ import org.jspecify.annotations.Nullable;
 final class SignalView {
     private static final int TOOL_LINES = 6;
     private static final int MAX_LINE_CHARS = 200;
+    private static final int MAX_REMEMBERED_WARNINGS = 100;
 
     private final Terminal terminal;
     private final Terminal.Channel out;
     private final Set<String> openCalls = new HashSet<>();
+    private final Set<String> shownWarnings = new HashSet<>();
     private @Nullable String latestCall;
     private @Nullable Style openFragments;
 
@@ -29,7 +31,7 @@ final class SignalView {
             case Signal.Reasoning(String text, boolean fragment) -> prose(Style.DIM, text, fragment);
             case Signal.ToolStarted call -> start(call);
             case Signal.ToolEnded ended -> end(ended);
-            case Signal.Warning(String text) -> terminal.err().line(Style.YELLOW, "! " + text);
+            case Signal.Warning(String text) -> warn(text);
             // The run's last line reports these.
             case Signal.Spent _, Signal.Ended _ -> {}
         }
@@ -39,6 +41,18 @@ final class SignalView {
         if (openFragments != null) {
             openFragments = null;
             out.endLine(Style.PLAIN, "");
+        }
+    }
+
+    /** Judged by the warning's start, as a run keeps only the start of a long one. */
+    boolean hasShown(String warning) {
+        return shownWarnings.contains(Text.cap(warning, MAX_LINE_CHARS));
+    }
+
+    private void warn(String text) {
+        terminal.err().line(Style.YELLOW, "! " + text);
+        if (shownWarnings.size() < MAX_REMEMBERED_WARNINGS) {
+            shownWarnings.add(Text.cap(text, MAX_LINE_CHARS));
         }
     }
 

@@ -13,6 +13,7 @@ import dev.reins.schemas.StatusChange;
 import dev.reins.schemas.Usage;
 import java.io.ByteArrayOutputStream;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -23,6 +24,8 @@ class LiveViewTest {
     private final ByteArrayOutputStream out = new ByteArrayOutputStream();
     private final ByteArrayOutputStream err = new ByteArrayOutputStream();
     private final ArrayNode entries = Json.MAPPER.createArrayNode();
+
+    private final List<String> warnings = new ArrayList<>();
 
     private ObjectNode entry(String kind) {
         return entries.addObject().put("at", START.toString()).put("kind", kind);
@@ -43,7 +46,7 @@ class LiveViewTest {
                 null,
                 new Usage(1200, 34, null),
                 null,
-                List.of(),
+                warnings,
                 Map.of());
         try (var view = new LiveView(new Terminal(out, kind, err, Terminal.Kind.PIPE, environment), run)) {
             view.show(entries);
@@ -107,5 +110,15 @@ class LiveViewTest {
         show("codex", Terminal.Kind.SCREEN, Map.of());
 
         assertThat(out.toString(UTF_8)).isEqualTo("\033[2mhm\033[0m\n");
+    }
+
+    @Test
+    void theEndShowsOnlyWarningsThatWereNotShownBefore() {
+        entry("stdout").put("text", Json.text(Map.of("type", "error", "message", "seen")));
+        warnings.addAll(List.of("skipped", "seen"));
+        show("codex", Terminal.Kind.PIPE, Map.of());
+
+        assertThat(err.toString(UTF_8).lines().filter(line -> line.startsWith("!")))
+                .containsExactly("! seen", "! skipped");
     }
 }
