@@ -50,6 +50,6 @@ ensure_installed() {
 maven() {
   command -v mvn >/dev/null || die "Maven was not found. Install it (apt install maven, or brew install maven)."
   JAVA_HOME=$jdk \
-    MAVEN_OPTS="-XX:TieredStopAtLevel=1 -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow ${MAVEN_OPTS:-}" \
+    MAVEN_OPTS="-Djansi.noreset=true -XX:TieredStopAtLevel=1 -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow ${MAVEN_OPTS:-}" \
     mvn --batch-mode --no-transfer-progress -f "${root:?}/pom.xml" "$@"
 }

@@ -6,12 +6,11 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.StreamSupport;
+import org.apache.kafka.clients.consumer.ConsumerInterceptor;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
-
-import org.apache.kafka.clients.consumer.ConsumerInterceptor;
 
 /**
  * Lets a trickle of journal lines gather between the projector's fetches. Nobody waits for the fold to see a line, and a
@@ -23,7 +22,9 @@ public final class LinePacer implements ConsumerInterceptor<byte[], byte[]> {
 
     @Override
     public ConsumerRecords<byte[], byte[]> onConsume(ConsumerRecords<byte[], byte[]> records) {
-        if (records.count() < TRICKLE_RECORDS && !records.isEmpty() && StreamSupport.stream(records.spliterator(), false).allMatch(LinePacer::isLine)) {
+        if (records.count() < TRICKLE_RECORDS
+                && !records.isEmpty()
+                && StreamSupport.stream(records.spliterator(), false).allMatch(LinePacer::isLine)) {
             LockSupport.parkNanos(PAUSE.toNanos());
         }
         return records;
@@ -31,7 +32,8 @@ public final class LinePacer implements ConsumerInterceptor<byte[], byte[]> {
 
     private static boolean isLine(ConsumerRecord<byte[], byte[]> record) {
         Entry entry = EntryCodec.decode(record.value());
-        return entry != null && (entry.kind().equals(Entry.STDOUT) || entry.kind().equals(Entry.STDERR));
+        return entry != null
+                && (entry.kind().equals(Entry.STDOUT) || entry.kind().equals(Entry.STDERR));
     }
 
     @Override

@@ -2,16 +2,12 @@ package dev.reins.schemas;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.module.SimpleModule;
-import com.fasterxml.jackson.databind.DeserializationContext;
-import com.fasterxml.jackson.databind.deser.std.StringDeserializer;
-import com.fasterxml.jackson.databind.exc.InvalidFormatException;
-
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.exc.InputCoercionException;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -20,10 +16,13 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.cfg.CoercionAction;
 import com.fasterxml.jackson.databind.cfg.CoercionInputShape;
 import com.fasterxml.jackson.databind.cfg.MapperBuilder;
+import com.fasterxml.jackson.databind.deser.std.StringDeserializer;
+import com.fasterxml.jackson.databind.exc.InvalidFormatException;
 import com.fasterxml.jackson.databind.exc.InvalidNullException;
 import com.fasterxml.jackson.databind.exc.MismatchedInputException;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.type.LogicalType;
 import java.io.IOException;
 import java.util.Arrays;
@@ -51,7 +50,8 @@ public final class StrictReader {
     public <M extends ObjectMapper, B extends MapperBuilder<M, B>> StrictReader(String format, B builder) {
         this.format = format;
         this.mapper = Json.withOurRecords(builder)
-                .addModule(new SimpleModule().addDeserializer(String.class, new WholeCharacters())).enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION)
+                .addModule(new SimpleModule().addDeserializer(String.class, new WholeCharacters()))
+                .enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION)
                 .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
                 .enable(DeserializationFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
                 .enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_ENUMS)
@@ -91,8 +91,10 @@ public final class StrictReader {
         return switch (e) {
             case UnrecognizedPropertyException unknown ->
                 Field.invalid(field, "is not a known field. " + alternatives(unknown));
-            case InvalidFormatException wrong when wrong.getTargetType() == WholeCharacters.class -> Field.invalid(field, "holds half of a surrogate pair, which is no character. Remove that escape");
-case InvalidNullException _ -> Field.invalid(field, "must have a value");
+            case InvalidFormatException wrong
+            when wrong.getTargetType() == WholeCharacters.class ->
+                Field.invalid(field, "holds half of a surrogate pair, which is no character. Remove that escape");
+            case InvalidNullException _ -> Field.invalid(field, "must have a value");
             case MismatchedInputException _ when field.isEmpty() -> notOneObject();
             case MismatchedInputException wrong -> Field.invalid(field, "must be " + describe(wrong.getTargetType()));
             default ->
@@ -163,15 +165,17 @@ case InvalidNullException _ -> Field.invalid(field, "must have a value");
         };
     }
 
-/** An escape can spell half a character, which UTF-8 cannot store. */
-private static final class WholeCharacters extends StringDeserializer {
-private static final long serialVersionUID = 1;
+    /** An escape can spell half a character, which UTF-8 cannot store. */
+    private static final class WholeCharacters extends StringDeserializer {
+        private static final long serialVersionUID = 1;
 
-@Override
-public @Nullable String deserialize(JsonParser parser, DeserializationContext context) throws IOException {
-String text = super.deserialize(parser, context);
-if (text != null && !UTF_8.newEncoder().canEncode(text)) { throw InvalidFormatException.from(parser, "Half a character", text, WholeCharacters.class); }
-return text;
-}
-}
+        @Override
+        public @Nullable String deserialize(JsonParser parser, DeserializationContext context) throws IOException {
+            String text = super.deserialize(parser, context);
+            if (text != null && !UTF_8.newEncoder().canEncode(text)) {
+                throw InvalidFormatException.from(parser, "Half a character", text, WholeCharacters.class);
+            }
+            return text;
+        }
+    }
 }

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.reins.system.fixture.Api;
 import dev.reins.system.fixture.Exited;
 import dev.reins.system.fixture.PlainKafka;
 import dev.reins.system.fixture.Reins;
@@ -111,7 +110,7 @@ class KafkaClientsIT {
         kafka.command(next.asSubmit().getBytes(UTF_8));
 
         awaitSuccess(next.id());
-        
+
         JsonNode rejection = kafka.awaitRejection(offset);
         assertThat(rejection.path("code").asText()).isEqualTo("invalid_request");
         assertThat(rejection.path("message").asText()).contains(explanation);

@@ -50,7 +50,7 @@ record Credentials(
                 .orElseThrow(() -> new Refusal(
                         ErrorCode.MODEL_AUTH,
                         "There is no model key for %s. Restart the server with %s set, or set models.%s.keySecret in its configuration. To try Reins with no key, use the model `scripted`."
-                                .formatted(harness.name(), variables.getFirst(), harness.name())));
+                                .formatted(harness.name(), String.join(" or ", variables), harness.name())));
     }
 
     Masker masker() {
