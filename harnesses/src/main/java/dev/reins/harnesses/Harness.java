@@ -31,6 +31,26 @@ public interface Harness {
     /** What one JSON object on stdout means; nothing, if it is not understood. */
     List<Signal> read(JsonNode line);
 
+    /** Whether stdin stays open, for a {@link #reply} to each {@link Signal.Cue}. */
+    default boolean converses() {
+        return false;
+    }
+
+    /** One line, without its newline. It depends on the arguments alone, since a new owner must say the same. */
+    default String reply(Signal.Cue cue, RunRequest request, Placement placement) {
+        throw new IllegalStateException(name() + " does not converse");
+    }
+
+    /** Whether the agent runs {@link Placement#gate} before each command. If not, it is trusted to ask. */
+    default boolean isGated() {
+        return false;
+    }
+
+    /** The directory under HOME in which the agent finds each skill as NAME/SKILL.md; empty if it takes none. */
+    default Optional<String> skillsDirectory() {
+        return Optional.empty();
+    }
+
     /** A vendor's API, and the environment variables that usually hold its key, in order of preference. */
     record Vendor(String baseUrl, List<String> keyVariables) {}
 }

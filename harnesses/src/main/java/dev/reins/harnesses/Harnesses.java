@@ -31,6 +31,12 @@ public final class Harnesses {
 
     /** Refuses a well-formed request that its harness cannot honour. */
     public static void check(RunRequest request) {
-        require(request.harness()).check(request);
+        Harness harness = require(request.harness());
+        Field.unsupported(
+                "workspace.skills",
+                !request.workspace().skills().isEmpty()
+                        && harness.skillsDirectory().isEmpty(),
+                "by the %s harness".formatted(harness.name()));
+        harness.check(request);
     }
 }

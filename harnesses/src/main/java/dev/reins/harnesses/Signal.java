@@ -1,12 +1,34 @@
 package dev.reins.harnesses;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.reins.schemas.RunError;
 import dev.reins.schemas.Usage;
 import org.jspecify.annotations.Nullable;
 
 /** What a line of an agent's output means, whichever agent printed it. */
 public sealed interface Signal {
+    /** The handshake is over: from here on, time is the model's. */
+    record Started(@Nullable String sessionId) implements Signal {}
+
+    /**
+     * A line that needs one {@linkplain Harness#reply reply}.
+     *
+     * @param stage set if the conversation gets this far only once, so that a repeated line gets no second reply
+     * @param allowed the decision, if the line was {@link Asked}
+     */
+    record Cue(JsonNode line, @Nullable String stage, boolean allowed) implements Signal {
+        /** Comes before any line. */
+        public static final Cue OPENING = new Cue(MissingNode.getInstance(), "opening", false);
+    }
+
+    /**
+     * The agent asks leave for a tool call. Once that is decided, the line becomes a {@link Cue}.
+     *
+     * @param text the shell command, or else what the call is about
+     */
+    record Asked(JsonNode line, String toolCallId, String text, boolean isCommand) implements Signal {}
+
     /** Text for the user. A {@code fragment} continues the fragments straight before it; otherwise it is whole. */
     record Message(String text, boolean fragment) implements Signal {}
 

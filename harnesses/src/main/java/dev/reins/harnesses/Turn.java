@@ -35,6 +35,8 @@ public final class Turn {
     private final StringBuilder lastMessage = new StringBuilder();
     private final Set<String> warnings = new LinkedHashSet<>();
     private boolean inFragments;
+    private int unreportedPolicyRefusals;
+    private boolean policyRefusedLast;
     private @Nullable Usage usage;
     private Signal.@Nullable Ended ending;
 
@@ -52,7 +54,7 @@ public final class Turn {
             case Signal.Warning warning -> warn(warning.text());
             case Signal.Spent spent -> usage = spent.usage();
             case Signal.Ended ended -> ending = ended;
-            case Signal.Reasoning _, Signal.ToolStarted _ -> {}
+            case Signal.Reasoning _, Signal.ToolStarted _, Signal.Started _, Signal.Cue _, Signal.Asked _ -> {}
         }
         inFragments = signal instanceof Signal.Message message && message.fragment();
     }
@@ -62,9 +64,11 @@ public final class Turn {
         stderr.add(piece);
     }
 
-    /** Whether the agent has printed a final event. It may yet print another. */
-    public boolean ended() {
-        return ending != null;
+    /** The request's own policy, or a person, refused a command. That the agent then reports a refusal is no failure. */
+    public void refusedByPolicy(String command) {
+        warn("The policy refused: " + command);
+        unreportedPolicyRefusals++;
+        policyRefusedLast = true;
     }
 
     /** The verdict. A signal after a final event does not overturn it: that is how a lingering agent is stopped. */
@@ -81,7 +85,9 @@ public final class Turn {
             return failure(
                     "%s exited with status %d before it finished its turn.".formatted(harness.name(), exitStatus));
         }
-        if (ending.error() != null) {
+        // An ACP agent gives up its turn when it is refused.
+        if (ending.error() != null
+                && !(policyRefusedLast && ending.error().code().equals(ErrorCode.PERMISSION_DENIED.wireName()))) {
             return ending.error();
         }
         if (refusal != null) {
@@ -117,7 +123,10 @@ public final class Turn {
 
     private void remember(Signal.ToolEnded tool) {
         refusal = null;
-        if (tool.outcome() == Signal.ToolOutcome.REFUSED) {
+        policyRefusedLast = tool.outcome() != Signal.ToolOutcome.SUCCEEDED && unreportedPolicyRefusals > 0;
+        if (policyRefusedLast) {
+            unreportedPolicyRefusals--;
+        } else if (tool.outcome() == Signal.ToolOutcome.REFUSED) {
             refusal = tool.output().isBlank()
                     ? "no reason given"
                     : Text.cap(tool.output().strip(), MAX_WARNING_CHARS);

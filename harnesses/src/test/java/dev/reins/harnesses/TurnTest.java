@@ -60,7 +60,7 @@ class TurnTest {
     void noFinalEventIsAFailureThatQuotesTheEndOfStderr() {
         turn.stderr(("first" + "x".repeat(100_000)).getBytes(UTF_8));
         turn.stderr("unknown flag".getBytes(UTF_8));
-        assertThat(turn.ended()).isFalse();
+
         assertThat(turn.verdict(0).error().message())
                 .endsWith("x\nunknown flag")
                 .doesNotContain("first");
@@ -69,7 +69,7 @@ class TurnTest {
     @Test
     void afterCompletionASignalIsHarmlessButAFailingStatusIsNot() {
         turn.observe(new Signal.Ended(null));
-        assertThat(turn.ended()).isTrue();
+
         assertThat(turn.verdict(137).error()).isNull();
         assertThat(turn.verdict(1).error().code()).isEqualTo("harness_failed");
     }

@@ -20,6 +20,9 @@ public interface Job {
      */
     void send(int number, byte[] message) throws IOException;
 
+    /** Answers a {@link Spool.Question}. The first answer stands. */
+    void answer(String questionId, byte[] answer) throws IOException;
+
     /**
      * Asks the job to end, without waiting: TERM to all its processes, and KILL after its grace. A job stopped before
      * its start never runs, and exits with 143.

@@ -24,7 +24,8 @@ public record JobSpec(
         boolean interactive,
         List<Path> tools,
         long maxOutputBytes,
-        Duration stopGrace) {
+        Duration stopGrace,
+        Restraints restraints) {
 
     @Override
     public String toString() {

@@ -15,6 +15,9 @@ public interface Sandbox {
     /** Where a job sees one of its {@link JobSpec#tools()}. */
     String toolPath(Path tool);
 
+    /** Where the job of this name sees its desk: its {@link Restraints#deskFiles}, and the means to ask questions. */
+    String desk(String job);
+
     /**
      * Writes files that jobs may then change, making parent directories. Call it only while no job runs. It never
      * writes through a symbolic link.

@@ -27,6 +27,9 @@ public interface Spool extends AutoCloseable {
     /** The next bytes of a stream, cut anywhere. */
     record Output(Channel channel, byte[] bytes) implements Event {}
 
+    /** Something that the job asked at its desk. Each follower gets, once, every question that has no answer yet. */
+    record Question(String id, byte[] body) implements Event {}
+
     /** All output so far has been read, and the job has not ended. */
     record Quiet() implements Event {}
 

@@ -64,6 +64,6 @@ public final class Specs {
     }
 
     public JobSpec build() {
-        return new JobSpec(argv, env, secrets, stdin, interactive, tools, bound, grace);
+        return new JobSpec(argv, env, secrets, stdin, interactive, tools, bound, grace, Restraints.NONE);
     }
 }

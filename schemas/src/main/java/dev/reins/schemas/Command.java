@@ -45,6 +45,10 @@ public record Command(
         return new Command(op, id, run.tenant(), run.runId(), null, null, null);
     }
 
+    public static Command approve(String id, RunKey run, String approvalId, boolean allow) {
+        return new Command(Op.APPROVE, id, run.tenant(), run.runId(), null, approvalId, allow);
+    }
+
     /** The run that a checked command is about. */
     public RunKey run() {
         return new RunKey(
@@ -84,7 +88,7 @@ public record Command(
             Field.identifier("runId", Field.present("runId", command.runId));
         }
         if (command.op == Op.APPROVE) {
-            Field.present("approvalId", command.approvalId);
+            Field.identifier("approvalId", Field.present("approvalId", command.approvalId));
             Field.present("allow", command.allow);
         }
         return command;

@@ -26,6 +26,13 @@ public record Entry(
 
     public static final String STDOUT = "stdout";
     public static final String STDERR = "stderr";
+    /** What Reins said to an agent that converses. */
+    public static final String STDIN = "stdin";
+
+    /** A {@link Ruling}. */
+    public static final String APPROVAL = "approval";
+
+    public static final String PATCH = "patch";
     public static final String SETUP = "setup";
     public static final String STATUS = "status";
     /** The owner's notes to whoever takes the run over. */

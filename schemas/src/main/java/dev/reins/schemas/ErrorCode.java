@@ -24,9 +24,12 @@ public enum ErrorCode {
     MODEL_AUTH(false),
     MODEL_UNAVAILABLE(true),
     SETUP_FAILED(false),
+    EXPECTATION_FAILED(false),
     SANDBOX_LOST(true),
     OUTPUT_LIMIT(false),
     TIMEOUT(false),
+    IDLE_TIMEOUT(true),
+    STARTUP_TIMEOUT(true),
     SETUP_TIMEOUT(true),
     QUEUE_TIMEOUT(true);
 

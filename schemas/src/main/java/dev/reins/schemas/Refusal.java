@@ -19,6 +19,13 @@ public final class Refusal extends RuntimeException {
                 "There is no run %s. It was never submitted, or has been erased.".formatted(run.runId()));
     }
 
+    public static Refusal noSuchApproval(RunKey run, String approvalId) {
+        return new Refusal(
+                ErrorCode.NOT_FOUND,
+                "Run %s has no open approval %s. The run's `approvals` lists those that are."
+                        .formatted(run.runId(), approvalId));
+    }
+
     public ErrorCode code() {
         return code;
     }

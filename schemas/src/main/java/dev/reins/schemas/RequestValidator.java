@@ -23,6 +23,9 @@ public final class RequestValidator {
 
     private static final int MAX_LABELS = 64;
     private static final int MAX_NAME_CHARS = 256;
+    private static final int MAX_PATTERNS = 256;
+    private static final Pattern MCP_NAME = Pattern.compile("[A-Za-z0-9_-]{1,32}");
+    private static final Pattern HEADER = Pattern.compile("[A-Za-z0-9_-]{1,128}");
     private static final Pattern VARIABLE = Pattern.compile("[A-Za-z_][A-Za-z0-9_]{0,255}");
 
     private RequestValidator() {}
@@ -39,6 +42,11 @@ public final class RequestValidator {
         checkWorkspace(request.workspace());
         checkEnvironment(request);
         checkLimits(request.limits());
+        request.mcpServers().forEach(RequestValidator::checkMcpServer);
+        if (request.policy() != null) {
+            checkPolicy(request.policy());
+        }
+        checkExpectations(request);
         checkLabels(request.labels());
         refuseUnsupported(request);
     }
@@ -84,6 +92,68 @@ public final class RequestValidator {
             }
         }
         arguments("workspace.setup", workspace.setup());
+        for (int i = 0; i < workspace.skills().size(); i++) {
+            checkSkillPack("workspace.skills[" + i + "]", workspace.skills().get(i));
+        }
+    }
+
+    private static void checkSkillPack(String field, RunRequest.SkillPack pack) {
+        if (pack.url() != null) {
+            checkRepository(field, pack.url(), pack.ref());
+        } else if (pack.path() == null || pack.ref() != null || pack.tokenSecret() != null) {
+            throw Field.invalid(field, "must have a `url`, or only a `path` in the workspace");
+        }
+        if (pack.path() != null) {
+            WorkspacePath.relative(field + ".path", pack.path());
+        }
+    }
+
+    private static void checkMcpServer(String name, RunRequest.McpServer server) {
+        String field = "mcpServers." + name;
+        if (!MCP_NAME.matcher(name).matches()) {
+            throw Field.invalid(field, "must be named with at most 32 letters, digits, dashes or underscores");
+        } else if ((server.url() == null) == server.command().isEmpty()) {
+            throw Field.invalid(field, "must have either `url` or `command`");
+        } else if (server.url() != null && !server.url().matches("https?://[^\\s/@]+(/\\S*)?")) {
+            throw Field.invalid(field + ".url", "must be an http or https URL with no credentials in it");
+        } else if (server.url() == null && !server.headerSecrets().isEmpty()) {
+            throw Field.invalid(
+                    field + ".headerSecrets", "needs a `url`. A `command` server can read the run's `secrets`");
+        }
+        arguments(field + ".command", server.command());
+        server.headerSecrets().forEach((header, secret) -> {
+            if (!HEADER.matcher(header).matches()) {
+                throw Field.invalid(field + ".headerSecrets." + header, "must be the name of an HTTP header");
+            }
+            variable(field + ".headerSecrets." + header, secret);
+        });
+    }
+
+    private static void checkPolicy(RunRequest.Policy policy) {
+        if (!List.of("allow", "ask", "deny").contains(policy.otherwise())) {
+            throw Field.invalid("policy.default", "must be one of allow, ask, deny");
+        }
+        checkPatterns("policy.commands.allow", policy.commands().allow());
+        checkPatterns("policy.commands.ask", policy.commands().ask());
+        checkPatterns("policy.commands.deny", policy.commands().deny());
+    }
+
+    private static void checkPatterns(String field, List<String> patterns) {
+        if (patterns.size() > MAX_PATTERNS) {
+            throw Field.invalid(field, "may hold at most %d patterns".formatted(MAX_PATTERNS));
+        }
+        for (int i = 0; i < patterns.size(); i++) {
+            name(field + "[" + i + "]", patterns.get(i).strip());
+        }
+    }
+
+    private static void checkExpectations(RunRequest request) {
+        if (request.expect().command() != null) {
+            argument("expect.command", request.expect().command());
+        }
+        if (request.expect().changes() && request.isReadOnly()) {
+            throw Field.invalid("expect.changes", "cannot hold under policy.readOnly; keep one of them");
+        }
     }
 
     private static void checkRepository(String field, String url, @Nullable String ref) {
@@ -110,6 +180,8 @@ public final class RequestValidator {
 
     private static void checkLimits(Limits limits) {
         Field.positive("limits.timeoutSeconds", limits.timeoutSeconds());
+        Field.positive("limits.idleSeconds", limits.idleSeconds());
+        Field.positive("limits.startupSeconds", limits.startupSeconds());
         Field.positive("limits.setupSeconds", limits.setupSeconds());
         Field.positive("limits.queueSeconds", limits.queueSeconds());
     }
@@ -133,16 +205,12 @@ public final class RequestValidator {
         unsupported("sandbox.image", request.sandbox().image() != null);
         unsupported("sandbox.snapshot", request.sandbox().snapshot() != null);
         unsupported("sandbox.network", request.sandbox().network() != null);
-        unsupported("workspace.skills", !request.workspace().skills().isEmpty());
+
         unsupported("workspace.packages", !request.workspace().packages().isEmpty());
-        unsupported("mcpServers", !request.mcpServers().isEmpty());
-        unsupported("policy", request.policy() != null);
-        unsupported("limits.idleSeconds", request.limits().idleSeconds() != null);
-        unsupported("limits.startupSeconds", request.limits().startupSeconds() != null);
+
         unsupported("limits.maxTokens", request.limits().maxTokens() != null);
         unsupported("limits.maxCostUsd", request.limits().maxCostUsd() != null);
-        unsupported("expect.changes", request.expect().changes());
-        unsupported("expect.command", request.expect().command() != null);
+
         unsupported("expect.schema", request.expect().schema() != null);
         unsupported("publish", request.publish() != null);
         unsupported("artifacts", !request.artifacts().isEmpty());

@@ -20,5 +20,7 @@ public record Run(
         @Nullable String result,
         @Nullable Usage usage,
         @Nullable RunError error,
+        List<Approval> approvals,
+        @Nullable Changes changes,
         List<String> warnings,
         Map<String, Long> timings) {}

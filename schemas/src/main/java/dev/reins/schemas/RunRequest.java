@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,6 +74,23 @@ public record RunRequest(
                 labels);
     }
 
+    public boolean restrictsCommands() {
+        return policy != null && policy.restrictsCommands();
+    }
+
+    public boolean isReadOnly() {
+        return policy != null && policy.readOnly();
+    }
+
+    /** The secrets that setup and the agent get as variables of the same names. */
+    public List<String> secretVariables() {
+        return Stream.concat(
+                        secrets.stream(),
+                        mcpServers.values().stream().flatMap(server -> server.headerSecrets().values().stream()))
+                .distinct()
+                .toList();
+    }
+
     /** Equal for two requests that ask for the same thing, however they were spelt. */
     public String fingerprint() {
         return Sha256.hex(Json.bytes(this));
@@ -122,6 +140,12 @@ public record RunRequest(
             otherwise = requireNonNullElse(lowerCase(otherwise), "allow");
             commands = requireNonNullElse(commands, new Commands(List.of(), List.of(), List.of()));
         }
+
+        public boolean restrictsCommands() {
+            return !otherwise.equals("allow")
+                    || !commands.ask().isEmpty()
+                    || !commands.deny().isEmpty();
+        }
     }
 
     public record Commands(List<String> allow, List<String> ask, List<String> deny) {}
@@ -137,6 +161,14 @@ public record RunRequest(
 
         public Duration timeout() {
             return Duration.ofSeconds(requireNonNullElse(timeoutSeconds, 3600));
+        }
+
+        public Duration idle() {
+            return Duration.ofSeconds(requireNonNullElse(idleSeconds, 900));
+        }
+
+        public Duration startup() {
+            return Duration.ofSeconds(requireNonNullElse(startupSeconds, 120));
         }
 
         public Duration setup() {

@@ -7,21 +7,30 @@ import org.jspecify.annotations.Nullable;
  * The text of a {@code status} entry. The final one carries the run's outcome.
  *
  * @param detail what the run is busy with, for people
+ * @param approvals those that a waiting run waits for
  */
 public record StatusChange(
         RunStatus status,
         @Nullable String detail,
+        List<Approval> approvals,
         @Nullable Integer exitCode,
         @Nullable String result,
         @Nullable Usage usage,
+        @Nullable Changes changes,
         @Nullable RunError error,
         List<String> warnings) {
 
     public static StatusChange to(RunStatus status, @Nullable String detail) {
-        return new StatusChange(status, detail, null, null, null, null, List.of());
+        return new StatusChange(status, detail, List.of(), null, null, null, null, null, List.of());
+    }
+
+    /** Running again, if there are none. */
+    public static StatusChange waitingFor(List<Approval> approvals) {
+        RunStatus status = approvals.isEmpty() ? RunStatus.RUNNING : RunStatus.WAITING;
+        return new StatusChange(status, null, approvals, null, null, null, null, null, List.of());
     }
 
     public static StatusChange failed(RunError error) {
-        return new StatusChange(RunStatus.FAILED, null, null, null, null, error, List.of());
+        return new StatusChange(RunStatus.FAILED, null, List.of(), null, null, null, null, error, List.of());
     }
 }

@@ -33,7 +33,7 @@ final class SignalView {
             case Signal.ToolEnded ended -> end(ended);
             case Signal.Warning(String text) -> warn(text);
             // The run's last line reports these.
-            case Signal.Spent _, Signal.Ended _ -> {}
+            case Signal.Spent _, Signal.Ended _, Signal.Started _, Signal.Cue _, Signal.Asked _ -> {}
         }
     }
 

@@ -46,6 +46,8 @@ class LiveViewTest {
                 null,
                 new Usage(1200, 34, null),
                 null,
+                List.of(),
+                null,
                 warnings,
                 Map.of());
         try (var view = new LiveView(new Terminal(out, kind, err, Terminal.Kind.PIPE, environment), run)) {

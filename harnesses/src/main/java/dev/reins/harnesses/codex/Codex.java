@@ -1,6 +1,5 @@
 package dev.reins.harnesses.codex;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -38,10 +37,7 @@ public final class Codex implements Harness {
 
     @Override
     public Launch launch(RunRequest request, Placement placement) {
-        var argv = new ArrayList<>(request.command());
-        if (argv.isEmpty()) {
-            argv.add(requireNonNull(placement.executable(), "Codex needs its pinned executable or a command"));
-        }
+        var argv = new ArrayList<>(placement.program(request, PIN));
         // Codex's own sandbox cannot nest inside ours: every command would fail.
         String sandbox = placement.isolated() ? "danger-full-access" : "workspace-write";
         argv.addAll(List.of("exec", "--json", "--skip-git-repo-check", "--sandbox", sandbox, "-"));
@@ -49,6 +45,7 @@ public final class Codex implements Harness {
                 List.copyOf(argv),
                 Map.of("CODEX_HOME", placement.home() + "/" + CodexConfig.DIRECTORY),
                 CodexConfig.homeFiles(request, placement),
+                Map.of(),
                 requireNonNullElse(request.prompt(), ""),
                 CodexConfig.KEY_VARIABLE);
     }

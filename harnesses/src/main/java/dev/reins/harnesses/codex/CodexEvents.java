@@ -23,6 +23,8 @@ final class CodexEvents {
     static List<Signal> read(JsonNode line) {
         JsonNode item = line.path("item");
         return switch (text(line, "type")) {
+            case "thread.started" ->
+                List.of(new Signal.Started(line.path("thread_id").textValue()));
             case "item.started" -> toolCall(item).<List<Signal>>map(List::of).orElse(List.of());
             case "item.completed" -> completed(item);
             // Whether or not it is fatal: only turn.failed says so.

@@ -35,11 +35,21 @@ public final class Exec implements Harness {
     public void check(RunRequest request) {
         Field.unsupported("model", request.model() != null, "by the exec harness");
         Field.unsupported("instructions", request.instructions() != null, "by the exec harness");
+        Field.unsupported("mcpServers", !request.mcpServers().isEmpty(), "by the exec harness");
+        Field.unsupported(
+                "policy",
+                request.restrictsCommands(),
+                "by the exec harness, which cannot see what a program runs, except for readOnly");
+        Field.unsupported(
+                "limits.startupSeconds",
+                request.limits().startupSeconds() != null,
+                "by the exec harness, which has no handshake");
     }
 
     @Override
     public Launch launch(RunRequest request, Placement placement) {
-        return new Launch(request.command(), Map.of(), Map.of(), requireNonNullElse(request.prompt(), ""), null);
+        return new Launch(
+                request.command(), Map.of(), Map.of(), Map.of(), requireNonNullElse(request.prompt(), ""), null);
     }
 
     @Override

@@ -30,7 +30,9 @@ class CodexTest {
     @Test
     void withoutIsolationCodexConfinesItselfAndNoRuleLetsACommandOut() {
         Launch launch = launch("{'prompt':'hi'}", false);
-        assertThat(launch.argv()).startsWith("/pin/codex").contains("workspace-write");
+        assertThat(launch.argv())
+                .startsWith("/pin/" + codex.pin().orElseThrow().executable())
+                .contains("workspace-write");
         assertThat(launch.homeFiles()).containsOnlyKeys(".codex/config.toml");
     }
 
@@ -92,7 +94,7 @@ class CodexTest {
 
     private Launch launch(String request, boolean isolated) {
         var model = new Placement.Model("http://127.0.0.1:1/v1", null);
-        return codex.launch(json(request, RunRequest.class), new Placement("/w", "/h", "/pin/codex", model, isolated));
+        return codex.launch(json(request, RunRequest.class), new Placement("/w", "/h", "/pin", model, isolated, null));
     }
 
     private static <T> T json(String singleQuoted, Class<T> type) {

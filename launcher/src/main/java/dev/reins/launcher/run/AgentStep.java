@@ -6,9 +6,12 @@ import static java.util.Objects.requireNonNullElse;
 import dev.reins.harnesses.Launch;
 import dev.reins.harnesses.Pin;
 import dev.reins.harnesses.Placement;
+import dev.reins.harnesses.policy.CommandPolicy;
+import dev.reins.harnesses.policy.Gate;
 import dev.reins.launcher.ModelSettings;
 import dev.reins.launcher.pins.PinCache;
 import dev.reins.sandboxes.JobSpec;
+import dev.reins.sandboxes.Restraints;
 import dev.reins.sandboxes.SandboxFile;
 import dev.reins.schemas.RunRequest;
 import dev.reins.schemas.RunStatus;
@@ -40,13 +43,16 @@ final class AgentStep {
         Optional<Pin> pin =
                 run.harness().pin().filter(_ -> run.request().command().isEmpty());
         List<Path> tools = pin.isPresent() ? List.of(install(pin.get())) : List.of();
-        String executable = pin.map(it -> run.sandbox().toolPath(tools.getFirst()) + "/" + it.executable())
-                .orElse(null);
-        Launch launch = run.harness()
-                .launch(
-                        run.request(),
-                        new Placement(
-                                run.sandbox().workspace(), run.sandbox().home(), executable, model(), run.isolated()));
+        Optional<CommandPolicy> policy = CommandPolicy.of(run.request());
+        Optional<CommandPolicy> gated = policy.filter(_ -> run.harness().isGated());
+        var placement = new Placement(
+                run.sandbox().workspace(),
+                run.sandbox().home(),
+                tools.isEmpty() ? null : run.sandbox().toolPath(tools.getFirst()),
+                model(),
+                run.isolated(),
+                gated.isPresent() ? Gate.hookCommand(run.sandbox().desk(STEP)) : null);
+        Launch launch = run.harness().launch(run.request(), placement);
         if (!launch.homeFiles().isEmpty()) {
             run.steps()
                     .change(
@@ -55,8 +61,17 @@ final class AgentStep {
                             setupDeadline,
                             () -> run.sandbox().write(homeFiles(launch)));
         }
-        Deadline deadline = Deadline.total(run.request(), run.progress().startedAt());
-        run.steps().job(STEP, StatusChange.to(RunStatus.RUNNING, null), spec(launch, tools), true, deadline);
+        var restraints = new Restraints(
+                run.request().isReadOnly(),
+                launch.etcFiles(),
+                gated.map(Gate::deskFiles).orElse(Map.of()));
+        var plan = new JobPlan(
+                STEP,
+                JobPlan.Role.AGENT,
+                StatusChange.to(RunStatus.RUNNING, null),
+                spec(launch, tools, restraints),
+                Deadline.total(run.request(), run.progress().startedAt()));
+        run.steps().agent(plan, policy.orElse(null), cue -> run.harness().reply(cue, run.request(), placement));
     }
 
     private Path install(Pin pin) throws IOException, InterruptedException {
@@ -86,7 +101,7 @@ final class AgentStep {
                 .orElse(null);
     }
 
-    private JobSpec spec(Launch launch, List<Path> tools) {
+    private JobSpec spec(Launch launch, List<Path> tools, Restraints restraints) {
         Map<String, String> env = new HashMap<>(run.request().env());
         env.putAll(launch.env());
         Map<String, String> secrets = new HashMap<>(run.credentials().variables());
@@ -99,10 +114,11 @@ final class AgentStep {
                 env,
                 secrets,
                 launch.stdin().getBytes(UTF_8),
-                false,
+                run.harness().converses(),
                 tools,
                 Steps.MAX_OUTPUT_BYTES,
-                Steps.STOP_GRACE);
+                Steps.STOP_GRACE,
+                restraints);
     }
 
     private static List<SandboxFile> homeFiles(Launch launch) {

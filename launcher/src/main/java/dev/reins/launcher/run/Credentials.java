@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The secret values that one run needs, read before anything is started for it.
  *
- * @param variables the request's {@code secrets}
+ * @param variables the request's {@code secrets}, and those of its MCP servers
  */
 record Credentials(
         Map<String, String> variables,
@@ -27,7 +27,7 @@ record Credentials(
     static Credentials resolve(String tenant, RunRequest request, Harness harness, LauncherSettings settings) {
         Vault vault = settings.vault();
         Map<String, String> variables = new HashMap<>();
-        request.secrets().forEach(name -> variables.put(name, vault.forRun(tenant, name)));
+        request.secretVariables().forEach(name -> variables.put(name, vault.forRun(tenant, name)));
         RunRequest.Source source = request.workspace().source();
         String token =
                 source == null || source.tokenSecret() == null ? null : vault.forRun(tenant, source.tokenSecret());

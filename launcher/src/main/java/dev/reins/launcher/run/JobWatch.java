@@ -1,15 +1,19 @@
 package dev.reins.launcher.run;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.reins.launcher.secrets.Masker;
 import dev.reins.sandboxes.Job;
-import dev.reins.sandboxes.JobSpec;
 import dev.reins.sandboxes.Spool;
-import dev.reins.schemas.Entry;
 import dev.reins.schemas.ErrorCode;
 import dev.reins.schemas.RunError;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Starts one job or takes it over, journals its output, and stops it when the run must end. */
 final class JobWatch {
@@ -21,54 +25,51 @@ final class JobWatch {
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(10);
 
     private final RunLog log;
+    private final Progress progress;
     private final Job job;
+    private final JobPlan plan;
     private final Wishes wishes;
-    private final Deadline deadline;
+    private final @Nullable Attendant attendant;
     private final LineSplitter stdout;
     private final LineSplitter stderr;
     private Instant giveUpAt = Instant.MAX;
 
-    JobWatch(RunLog log, Job job, Wishes wishes, Masker masker, boolean isAgent, Deadline deadline) {
+    JobWatch(RunLog log, Job job, JobPlan plan, Wishes wishes, Masker masker, @Nullable Attendant attendant) {
         this.log = log;
+        this.progress = log.progress();
         this.job = job;
+        this.plan = plan;
         this.wishes = wishes;
-        this.deadline = deadline;
-        stdout = splitter(
-                log,
-                masker,
-                isAgent ? Entry.STDOUT : Entry.SETUP,
-                Spool.Channel.STDOUT,
-                log.progress().stdoutOffset());
-        stderr = splitter(
-                log,
-                masker,
-                isAgent ? Entry.STDERR : Entry.SETUP,
-                Spool.Channel.STDERR,
-                log.progress().stderrOffset());
+        this.attendant = attendant;
+        stdout = splitter(masker, Spool.Channel.STDOUT, progress.stdoutOffset());
+        stderr = splitter(masker, Spool.Channel.STDERR, progress.stderrOffset());
     }
 
-    private static LineSplitter splitter(RunLog log, Masker masker, String kind, Spool.Channel channel, long offset) {
+    private LineSplitter splitter(Masker masker, Spool.Channel channel, long offset) {
+        String kind = plan.role().kindOf(channel);
         return new LineSplitter(offset, masker, (piece, more, after) -> log.output(kind, channel, piece, more, after));
     }
 
-    int startAndFollow(JobSpec spec) throws IOException, InterruptedException {
-        if (log.progress().stopping().isPresent()) {
+    int startAndFollow() throws IOException, InterruptedException {
+        if (progress.stopping().isPresent()) {
             signalStop();
-        } else if (!stopIfDue()) {
-            job.start(spec);
+        } else if (!stopIf(reasonToStop())) {
+            job.start(plan.spec());
         }
-        try (Spool spool =
-                job.follow(log.progress().stdoutOffset(), log.progress().stderrOffset())) {
+        try (Spool spool = job.follow(progress.stdoutOffset(), progress.stderrOffset())) {
             wishes.onChange(spool::wake);
             while (true) {
-                stopIfDue();
-                switch (spool.next(patience())) {
+                stopIf(reasonToStop());
+                boolean owesMore = attendant != null && progress.stopping().isEmpty() && attendant.attend();
+                switch (spool.next(owesMore ? Duration.ZERO : patience())) {
                     case Spool.Output output -> journal(output);
+                    case Spool.Question question -> requireNonNull(attendant).onQuestion(question);
                     case Spool.Quiet _ -> onQuiet();
                     case Spool.Exited exited -> {
                         finishLines();
-                        if (exited.outputCut() && log.progress().stopping().isEmpty()) {
-                            throw new Halt(outputLimit());
+                        if ((exited.outputCut() || isFlooded())
+                                && progress.stopping().isEmpty()) {
+                            log.note(Note.Stopping.because(outputLimit()));
                         }
                         return exited.status();
                     }
@@ -79,26 +80,46 @@ final class JobWatch {
     }
 
     private void journal(Spool.Output output) {
-        (output.channel() == Spool.Channel.STDOUT ? stdout : stderr).feed(output.bytes());
-        if (log.progress().entries() > MAX_ENTRIES) {
-            throw new Halt(outputLimit());
+        if (!isFlooded()) {
+            (output.channel() == Spool.Channel.STDOUT ? stdout : stderr).feed(output.bytes());
         }
     }
 
-    private void onQuiet() {
+    private boolean isFlooded() {
+        return progress.entriesOfJob() > MAX_ENTRIES;
+    }
+
+    /** Silence is judged only here, once the spool is drained: it may have been Kafka or a launcher that was slow. */
+    private void onQuiet() throws IOException {
         log.check();
-        if (Instant.now().isAfter(giveUpAt)) {
+        Instant now = Instant.now();
+        if (now.isAfter(giveUpAt)) {
             throw lost("Its processes did not end within %d s of being stopped.".formatted(STOP_PATIENCE.toSeconds()));
         }
+        stopIf(alarm().filter(alarm -> !now.isBefore(alarm.at())).map(Pulse.Alarm::stop));
+    }
+
+    private Optional<Pulse.Alarm> alarm() {
+        return attendant == null ? Optional.empty() : progress.agent().alarm();
+    }
+
+    private Optional<Note.Stopping> reasonToStop() {
+        if (plan.role().isCancellable() && wishes.cancelled()) {
+            return Optional.of(Note.Stopping.CANCELLED);
+        } else if (plan.deadline().isDue(Instant.now())) {
+            return Optional.of(Note.Stopping.because(plan.deadline().error()));
+        } else if (isFlooded()) {
+            return Optional.of(Note.Stopping.because(outputLimit()));
+        }
+        return attendant == null ? Optional.empty() : progress.agent().breach().map(Note.Stopping::because);
     }
 
     /** A job that has exited is never stopped: it may have done so in time, while Kafka or its launcher was down. */
-    private boolean stopIfDue() throws IOException {
-        boolean cancelled = wishes.cancelled();
-        if (log.progress().stopping().isPresent() || !(cancelled || deadline.isDue(Instant.now())) || job.hasExited()) {
+    private boolean stopIf(Optional<Note.Stopping> reason) throws IOException {
+        if (reason.isEmpty() || progress.stopping().isPresent() || job.hasExited()) {
             return false;
         }
-        log.note(new Note.Stopping(cancelled ? null : deadline.error()));
+        log.note(reason.get());
         log.confirm();
         signalStop();
         return true;
@@ -110,8 +131,14 @@ final class JobWatch {
     }
 
     private Duration patience() {
-        Duration left = log.progress().stopping().isPresent() ? LONGEST_WAIT : deadline.left(Instant.now());
-        return left.compareTo(LONGEST_WAIT) < 0 ? left : LONGEST_WAIT;
+        if (progress.stopping().isPresent()) {
+            return LONGEST_WAIT;
+        }
+        Instant now = Instant.now();
+        Instant alarm = alarm().map(Pulse.Alarm::at).orElse(Instant.MAX);
+        Instant wake =
+                Collections.min(List.of(now.plus(LONGEST_WAIT), plan.deadline().at(), alarm));
+        return wake.isAfter(now) ? Duration.between(now, wake) : Duration.ZERO;
     }
 
     private void finishLines() {
@@ -121,11 +148,10 @@ final class JobWatch {
 
     private Halt lost(String cause) {
         finishLines();
-        return new Halt(
-                log.progress().stopping().isPresent()
-                        ? log.progress().stopping().get().error()
-                        : ErrorCode.SANDBOX_LOST.error(
-                                "The sandbox was lost. %s Submit the run again with a new runId.".formatted(cause)));
+        return progress.stopping()
+                .flatMap(Note.Stopping::halt)
+                .orElseGet(() -> new Halt(ErrorCode.SANDBOX_LOST.error(
+                        "The sandbox was lost. %s Submit the run again with a new runId.".formatted(cause))));
     }
 
     private static RunError outputLimit() {

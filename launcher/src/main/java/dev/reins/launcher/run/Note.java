@@ -3,6 +3,7 @@ package dev.reins.launcher.run;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.reins.schemas.RunError;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The text of a {@code control} entry: what an owner is about to do or has done, for whoever takes over. */
@@ -11,7 +12,9 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(value = Note.Placed.class, name = "placed"),
     @JsonSubTypes.Type(value = Note.Began.class, name = "began"),
     @JsonSubTypes.Type(value = Note.Stopping.class, name = "stopping"),
-    @JsonSubTypes.Type(value = Note.Ended.class, name = "ended")
+    @JsonSubTypes.Type(value = Note.Ended.class, name = "ended"),
+    @JsonSubTypes.Type(value = Note.Halted.class, name = "halted"),
+    @JsonSubTypes.Type(value = Note.Warned.class, name = "warned")
 })
 sealed interface Note {
     /** The run's sandbox is, or will be, here and nowhere else. */
@@ -20,8 +23,29 @@ sealed interface Note {
     /** A job is about to be started. */
     record Began(String step) implements Note {}
 
-    /** The current job is about to be stopped. With no error, the run was cancelled. */
-    record Stopping(@Nullable RunError error) implements Note {}
+    /**
+     * The current job is about to be stopped.
+     *
+     * @param afterItsEnd whether it is an agent that has had its say; if not, and there is no error, it was cancelled
+     */
+    record Stopping(@Nullable RunError error, boolean afterItsEnd) implements Note {
+        static final Stopping CANCELLED = new Stopping(null, false);
+        static final Stopping AFTER_ITS_END = new Stopping(null, true);
+
+        static Stopping because(RunError error) {
+            return new Stopping(error, false);
+        }
+
+        Optional<Halt> halt() {
+            return afterItsEnd ? Optional.empty() : Optional.of(new Halt(error));
+        }
+    }
 
     record Ended(String step, int status) implements Note {}
+
+    /** The run is cut short, and only its work is still to be saved. With no error, it was cancelled. */
+    record Halted(@Nullable RunError error) implements Note {}
+
+    /** One of the launcher's own warnings, for the final entry. */
+    record Warned(String text) implements Note {}
 }

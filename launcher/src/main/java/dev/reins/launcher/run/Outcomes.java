@@ -1,33 +1,60 @@
 package dev.reins.launcher.run;
 
-import static java.util.Objects.requireNonNullElse;
-
-import dev.reins.harnesses.Turn.Verdict;
+import dev.reins.harnesses.Turn;
+import dev.reins.schemas.ErrorCode;
+import dev.reins.schemas.Ruling;
 import dev.reins.schemas.RunError;
 import dev.reins.schemas.RunStatus;
 import dev.reins.schemas.StatusChange;
-import org.jspecify.annotations.Nullable;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
-/** A run's final entry, from its progress. */
+/** A run's verdict and final entry, from its progress. */
 final class Outcomes {
     private Outcomes() {}
 
-    /** The agent ran to its own end. */
-    static StatusChange ofAgent(Progress progress) {
-        RunError error = progress.turn()
-                .verdict(progress.statusOf(AgentStep.STEP).orElseThrow())
-                .error();
-        return withWorkSoFar(progress, error == null ? RunStatus.SUCCEEDED : RunStatus.FAILED, error);
+    /** Why an agent that has ended did not succeed. */
+    static Optional<RunError> ofAgent(Progress progress) {
+        AgentProgress agent = progress.agent();
+        return agent.breach()
+                .or(() -> Optional.ofNullable(
+                        agent.verdict(exitCode(progress).orElse(0)).error()))
+                .or(() -> agent.docket().open().stream().findFirst().map(Outcomes::unanswered));
     }
 
-    /** The run was cut short: by the error or, if there is none, by a cancel. */
-    static StatusChange halted(Progress progress, @Nullable RunError error) {
-        return withWorkSoFar(progress, error == null ? RunStatus.CANCELLED : RunStatus.FAILED, error);
+    static StatusChange last(Progress progress) {
+        RunError error = progress.halted().map(Note.Halted::error).orElse(null);
+        RunStatus status = progress.halted().isEmpty()
+                ? RunStatus.SUCCEEDED
+                : error == null ? RunStatus.CANCELLED : RunStatus.FAILED;
+        Turn.Verdict work = progress.agent().verdict(0);
+        boolean patched = progress.statusOf(PatchStep.STEP).equals(Optional.of(0));
+        return new StatusChange(
+                status,
+                null,
+                List.of(),
+                exitCode(progress).orElse(null),
+                work.result(),
+                work.usage(),
+                patched ? progress.patch().changes() : null,
+                error,
+                Stream.concat(work.warnings().stream(), progress.warnings().stream())
+                        .toList());
     }
 
-    private static StatusChange withWorkSoFar(Progress progress, RunStatus status, @Nullable RunError error) {
-        Integer exitCode = progress.statusOf(AgentStep.STEP).orElse(null);
-        Verdict work = progress.turn().verdict(requireNonNullElse(exitCode, 0));
-        return new StatusChange(status, null, exitCode, work.result(), work.usage(), error, work.warnings());
+    /** None for an agent that was stopped after its end, whose status tells only of our signal. */
+    private static Optional<Integer> exitCode(Progress progress) {
+        return progress.stopOf(AgentStep.STEP)
+                        .filter(Note.Stopping::afterItsEnd)
+                        .isPresent()
+                ? Optional.empty()
+                : progress.statusOf(AgentStep.STEP);
+    }
+
+    private static RunError unanswered(Ruling ruling) {
+        return ErrorCode.PERMISSION_DENIED.error(
+                "The agent stopped waiting for approval %s, so this never ran: %s\nAnswer sooner, or allow the command in the policy."
+                        .formatted(ruling.approvalId(), ruling.command()));
     }
 }

@@ -3,17 +3,19 @@ package dev.reins.launcher.run;
 import static java.util.Objects.requireNonNull;
 
 import dev.reins.harnesses.Harness;
-import dev.reins.harnesses.OutputReader;
-import dev.reins.harnesses.Turn;
 import dev.reins.schemas.Entry;
 import dev.reins.schemas.Json;
+import dev.reins.schemas.RunRequest;
 import dev.reins.schemas.Text;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** How far a run has come: a pure fold of its journal, the same while writing it and when taking it over. */
@@ -21,23 +23,25 @@ final class Progress {
     private static final int SETUP_TAIL_LINES = 10;
     private static final int SETUP_TAIL_LINE_CHARS = 400;
 
-    private final OutputReader output;
-    private final Turn turn;
+    private final AgentProgress agent;
+    private final PatchTally patch = new PatchTally();
+    private final Map<String, Instant> begunSteps = new HashMap<>();
     private final Map<String, Integer> endedSteps = new HashMap<>();
+    private final Map<String, Note.Stopping> stoppedSteps = new HashMap<>();
     private final Deque<String> setupTail = new ArrayDeque<>();
+    private final Set<String> warnings = new LinkedHashSet<>();
     private @Nullable Instant startedAt;
     private @Nullable String place;
-    private @Nullable String lastStep;
-    private Note.@Nullable Stopping stopping;
-    private boolean touchedSandbox;
+    private Note.@Nullable Halted halted;
+    private String lastStep = "";
     private boolean ended;
     private long entries;
+    private long entriesBeforeJob;
     private long stdoutOffset;
     private long stderrOffset;
 
-    Progress(Harness harness) {
-        output = new OutputReader(harness);
-        turn = new Turn(harness);
+    Progress(RunRequest request, Harness harness) {
+        agent = new AgentProgress(request, harness);
     }
 
     void apply(Entry entry) {
@@ -49,31 +53,36 @@ final class Progress {
         stdoutOffset = entry.stdoutOffset();
         stderrOffset = entry.stderrOffset();
         switch (entry.kind()) {
-            case Entry.STDOUT -> output.read(entry.data(), entry.more()).forEach(turn::observe);
-            case Entry.STDERR -> turn.stderr(entry.data());
             case Entry.SETUP -> remember(entry.text());
-            case Entry.CONTROL -> apply(Json.read(entry.data(), Note.class));
-            default -> {}
+            case Entry.PATCH -> patch.add(entry.data(), entry.more());
+            case Entry.CONTROL -> apply(entry, Json.read(entry.data(), Note.class));
+            default -> agent.apply(entry);
         }
     }
 
-    private void apply(Note note) {
+    private void apply(Entry entry, Note note) {
         switch (note) {
             case Note.Placed placed -> place = placed.place();
-            case Note.Began began -> {
-                touchedSandbox = true;
-                lastStep = began.step();
+            case Note.Began(String step) -> {
+                begunSteps.put(step, Instant.ofEpochMilli(entry.at()));
+                lastStep = step;
+                entriesBeforeJob = entry.seq();
                 stdoutOffset = 0;
                 stderrOffset = 0;
                 setupTail.clear();
+                if (step.equals(AgentStep.STEP)) {
+                    agent.began(entry);
+                }
             }
-            case Note.Stopping stop -> stopping = stop;
-            case Note.Ended step -> {
-                touchedSandbox = true;
-
-                endedSteps.put(step.step(), step.status());
-                output.end().forEach(turn::observe);
+            case Note.Stopping stop -> stoppedSteps.put(lastStep, stop);
+            case Note.Ended(String step, int status) -> {
+                endedSteps.put(step, status);
+                if (step.equals(AgentStep.STEP)) {
+                    agent.ended(entry);
+                }
             }
+            case Note.Halted halt -> halted = halt;
+            case Note.Warned(String text) -> warnings.add(text);
         }
     }
 
@@ -92,34 +101,55 @@ final class Progress {
         return entries;
     }
 
+    long entriesOfJob() {
+        return entries - entriesBeforeJob;
+    }
+
     Optional<String> place() {
         return Optional.ofNullable(place);
     }
 
     /** Whether the sandbox holds work, so that a new one could not stand in for it. */
     boolean touchedSandbox() {
-        return touchedSandbox;
+        return !begunSteps.isEmpty() || !endedSteps.isEmpty();
     }
 
-    /** Whether this is the last step for which a job was begun. */
-    boolean isLatest(String step) {
-        return step.equals(lastStep);
+    Optional<Instant> beganAt(String step) {
+        return Optional.ofNullable(begunSteps.get(step));
     }
 
     Optional<Integer> statusOf(String step) {
         return Optional.ofNullable(endedSteps.get(step));
     }
 
-    Optional<Note.Stopping> stopping() {
-        return Optional.ofNullable(stopping);
+    Optional<Note.Stopping> stopOf(String step) {
+        return Optional.ofNullable(stoppedSteps.get(step));
     }
 
+    /** Why the latest job is being stopped, if it is. */
+    Optional<Note.Stopping> stopping() {
+        return stopOf(lastStep);
+    }
+
+    Optional<Note.Halted> halted() {
+        return Optional.ofNullable(halted);
+    }
+
+    /** The last {@code setup} lines of the latest job. */
     String setupTail() {
         return String.join("\n", setupTail);
     }
 
-    Turn turn() {
-        return turn;
+    List<String> warnings() {
+        return List.copyOf(warnings);
+    }
+
+    AgentProgress agent() {
+        return agent;
+    }
+
+    PatchTally patch() {
+        return patch;
     }
 
     boolean ended() {

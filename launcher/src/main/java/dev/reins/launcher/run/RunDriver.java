@@ -11,13 +11,19 @@ import dev.reins.schemas.Checkpoint;
 import dev.reins.schemas.ErrorCode;
 import dev.reins.schemas.JournalIndex;
 import dev.reins.schemas.Refusal;
+import dev.reins.schemas.RunError;
 import dev.reins.schemas.RunKey;
 import dev.reins.schemas.RunStatus;
 import dev.reins.schemas.Sha256;
 import dev.reins.schemas.StatusChange;
 import dev.reins.schemas.StoredRun;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import org.apache.kafka.common.KafkaException;
 import org.slf4j.Logger;
@@ -26,6 +32,7 @@ import org.slf4j.LoggerFactory;
 /** One spell of owning a run: claims it, takes it from wherever it stands to its final entry, and removes its sandbox. */
 public final class RunDriver {
     private static final Logger LOG = LoggerFactory.getLogger(RunDriver.class);
+    private static final Duration TEARDOWN_PATIENCE = Duration.ofSeconds(30);
 
     private final RunKey key;
     private final Assignment assignment;
@@ -72,16 +79,16 @@ public final class RunDriver {
             Harness harness = Harnesses.require(assignment.request().harness());
             RunLog log = claim(harness);
             if (!log.progress().ended()) {
-                StatusChange outcome = conduct(log, harness);
-                if (abandoned) {
-                    // The interrupt may be what made it fail.
-                    return false;
-                }
+                conduct(log, harness);
+                StatusChange outcome = Outcomes.last(log.progress());
                 log.status(outcome);
                 LOG.info("Run {} {}", key, outcome.status().wireName());
             }
             log.confirm();
-            log.progress().place().ifPresent(this::tearDown);
+            Optional<String> place = log.progress().place();
+            if (place.isPresent()) {
+                tearDown(place.get());
+            }
             return !abandoned;
         } catch (Deposed | InterruptedException e) {
             return false;
@@ -95,7 +102,7 @@ public final class RunDriver {
 
     private RunLog claim(Harness harness) {
         Appender appender = services.writer().claim(key, assignment.epoch());
-        var progress = new Progress(harness);
+        var progress = new Progress(assignment.request(), harness);
         if (assignment.epoch() > 1) {
             appender.flush();
             JournalIndex index =
@@ -110,46 +117,77 @@ public final class RunDriver {
         return new RunLog(appender, progress, fence);
     }
 
-    private StatusChange conduct(RunLog log, Harness harness) throws InterruptedException {
+    private void conduct(RunLog log, Harness harness) throws InterruptedException {
         Progress progress = log.progress();
-        try {
-            if (progress.entries() == 0) {
-                log.status(StatusChange.to(RunStatus.PREPARING, null));
+        if (progress.entries() == 0) {
+            log.status(StatusChange.to(RunStatus.PREPARING, null));
+        }
+        attempt(log, () -> {
+            RunContext run = open(log, harness);
+            if (progress.halted().isEmpty()) {
+                attempt(log, () -> work(run));
             }
-            Credentials credentials =
-                    Credentials.resolve(key.tenant(), assignment.request(), harness, services.settings());
-            masker = credentials.masker();
-            SandboxProvider provider = provider()
-                    .orElseThrow(
-                            () -> lost("no launcher with the %s provider is left".formatted(assignment.provider())));
-            Sandbox sandbox = enter(provider, log);
-            var run = new RunContext(
-                    key,
-                    assignment.request(),
-                    harness,
-                    credentials,
-                    services,
-                    sandbox,
-                    provider.isolates(),
-                    progress,
-                    new Steps(log, sandbox, wishes, masker));
-            new WorkspaceSetup(run).perform();
-            new AgentStep(run).perform();
-            return Outcomes.ofAgent(progress);
+            if (progress.beganAt(AgentStep.STEP).isPresent()) {
+                PatchStep.save(run);
+            }
+            if (progress.halted().isEmpty()) {
+                Expectations.check(run);
+            }
+        });
+    }
+
+    private RunContext open(RunLog log, Harness harness) throws IOException {
+        Credentials credentials = Credentials.resolve(key.tenant(), assignment.request(), harness, services.settings());
+        masker = credentials.masker();
+        SandboxProvider provider = provider()
+                .orElseThrow(() -> lost("no launcher with the %s provider is left".formatted(assignment.provider())));
+        Sandbox sandbox = enter(provider, log);
+        return new RunContext(
+                key,
+                assignment.request(),
+                harness,
+                credentials,
+                services,
+                sandbox,
+                provider.isolates(),
+                log.progress(),
+                new Steps(log, sandbox, wishes, masker));
+    }
+
+    private static void work(RunContext run) throws IOException, InterruptedException {
+        new WorkspaceSetup(run).perform();
+        PatchStep.markStart(run);
+        new AgentStep(run).perform();
+        Optional<RunError> failure = Outcomes.ofAgent(run.progress());
+        if (failure.isPresent()) {
+            throw new Halt(failure.get());
+        }
+    }
+
+    /** Journals whatever cuts the steps short, unless something already has. */
+    private void attempt(RunLog log, Steps.Change steps) throws InterruptedException {
+        RunError error;
+        try {
+            steps.make();
+            return;
         } catch (Halt halt) {
-            return Outcomes.halted(progress, halt.error());
+            error = halt.error();
         } catch (Refusal refusal) {
-            return Outcomes.halted(progress, refusal.code().error(masker.mask(refusal.getMessage())));
+            error = refusal.code().error(masker.mask(refusal.getMessage()));
         } catch (KafkaException | Deposed notOurs) {
             throw notOurs;
         } catch (IOException | RuntimeException e) {
             if (!abandoned) {
                 LOG.error("Run {} failed in the launcher", key, e);
             }
-            return Outcomes.halted(
-                    progress,
-                    ErrorCode.INTERNAL.error(
-                            masker.mask("The launcher could not go on: %s. Its log says more.".formatted(e))));
+            error = ErrorCode.INTERNAL.error(
+                    masker.mask("The launcher could not go on: %s. Its log says more.".formatted(e)));
+        }
+        if (abandoned) {
+            // The interrupt may be what made it fail.
+            throw new Deposed();
+        } else if (log.progress().halted().isEmpty()) {
+            log.note(new Note.Halted(error));
         }
     }
 
@@ -165,16 +203,19 @@ public final class RunDriver {
                 : provider.create(place);
     }
 
-    private void tearDown(String place) {
-        try {
+    private void tearDown(String place) throws InterruptedException {
+        var removal = new FutureTask<>(() -> {
             Optional<SandboxProvider> provider = provider();
             if (provider.isPresent()) {
                 provider.get().destroy(place);
             }
-        } catch (IOException | RuntimeException e) {
-            if (!abandoned) {
-                LOG.error("The sandbox of run {} could not be removed from {}", key, place, e);
-            }
+            return place;
+        });
+        Thread.startVirtualThread(removal);
+        try {
+            removal.get(TEARDOWN_PATIENCE.toSeconds(), TimeUnit.SECONDS);
+        } catch (ExecutionException | TimeoutException e) {
+            LOG.error("The sandbox of run {} could not be removed from {}", key, place, e);
         }
     }
 

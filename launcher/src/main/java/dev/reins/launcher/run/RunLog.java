@@ -1,10 +1,13 @@
 package dev.reins.launcher.run;
 
 import dev.reins.journal.Appender;
+import dev.reins.launcher.secrets.Masker;
 import dev.reins.sandboxes.Spool;
 import dev.reins.schemas.Entry;
 import dev.reins.schemas.Json;
+import dev.reins.schemas.Ruling;
 import dev.reins.schemas.StatusChange;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** An owner's view of its run's journal: what it writes, it also folds into the {@link Progress}. */
 final class RunLog {
@@ -35,15 +38,30 @@ final class RunLog {
     }
 
     void status(StatusChange change) {
-        append(Entry.STATUS, Json.bytes(change), change.status().isFinal());
+        append(Entry.STATUS, Json.bytes(change), false, change.status().isFinal());
+    }
+
+    void ruling(Ruling ruling) {
+        append(Entry.APPROVAL, Json.bytes(ruling), false, false);
+    }
+
+    /** A line for the agent, with its newline, leaving out the pieces that an earlier owner journaled. */
+    void input(byte[] line, Masker masker, int piecesDone) {
+        var pieces = new AtomicInteger();
+        new LineSplitter(0, masker, (piece, more, _) -> {
+                    if (pieces.incrementAndGet() > piecesDone) {
+                        append(Entry.STDIN, piece, more, false);
+                    }
+                })
+                .feed(line);
     }
 
     void note(Note note) {
-        append(Entry.CONTROL, Json.bytes(note), false);
+        append(Entry.CONTROL, Json.bytes(note), false, false);
     }
 
-    private void append(String kind, byte[] data, boolean last) {
-        progress.apply(appender.append(kind, data, false, last, progress.stdoutOffset(), progress.stderrOffset()));
+    private void append(String kind, byte[] data, boolean more, boolean last) {
+        progress.apply(appender.append(kind, data, more, last, progress.stdoutOffset(), progress.stderrOffset()));
     }
 
     /** Journal first, then act: returns only if all that was written is stored and accepted. */

@@ -3,9 +3,12 @@ package dev.reins.launcher.run;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.reins.harnesses.Signal;
+import dev.reins.harnesses.policy.CommandPolicy;
 import dev.reins.launcher.secrets.Masker;
 import dev.reins.sandboxes.Job;
 import dev.reins.sandboxes.JobSpec;
+import dev.reins.sandboxes.Restraints;
 import dev.reins.sandboxes.Sandbox;
 import dev.reins.schemas.ErrorCode;
 import dev.reins.schemas.Refusal;
@@ -16,11 +19,13 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a run through steps, each at most once across all its owners. One that has ended is not done again. */
@@ -45,7 +50,8 @@ final class Steps {
     }
 
     static JobSpec plainJob(List<String> argv, Map<String, String> env, Map<String, String> secrets) {
-        return new JobSpec(argv, env, secrets, new byte[0], false, List.of(), MAX_OUTPUT_BYTES, STOP_GRACE);
+        return new JobSpec(
+                argv, env, secrets, new byte[0], false, List.of(), MAX_OUTPUT_BYTES, STOP_GRACE, Restraints.NONE);
     }
 
     Steps(RunLog log, Sandbox sandbox, Wishes wishes, Masker masker) {
@@ -100,30 +106,46 @@ final class Steps {
         }
     }
 
-    /**
-     * Runs a job to its end, or takes it over, journaling its output. Returns its exit status.
-     *
-     * @param announcement journaled as the job begins
-     * @param isAgent whether its lines are the agent's own rather than {@code setup} lines
-     */
-    int job(String step, StatusChange announcement, JobSpec spec, boolean isAgent, Deadline deadline)
+    /** Runs a job to its end, or takes it over, journaling its output. Returns its exit status. */
+    int job(JobPlan plan) throws IOException, InterruptedException {
+        return job(plan, _ -> null);
+    }
+
+    /** As {@link #job(JobPlan)}, answering the job as it goes. */
+    void agent(JobPlan plan, @Nullable CommandPolicy policy, Function<Signal.Cue, String> replies)
+            throws IOException, InterruptedException {
+        job(plan, job -> new Attendant(log, job, wishes, masker, policy, replies));
+    }
+
+    private int job(JobPlan plan, Function<Job, @Nullable Attendant> attendant)
             throws IOException, InterruptedException {
         Progress progress = log.progress();
+        String step = plan.step();
         if (progress.statusOf(step).isEmpty()) {
-            if (!progress.isLatest(step)) {
-                haltIfOver(deadline);
-                log.status(announcement);
+            if (progress.beganAt(step).isEmpty()) {
+                if (plan.role().isCancellable()) {
+                    haltIfOver(plan.deadline());
+                }
+                if (plan.announcement() != null) {
+                    log.status(plan.announcement());
+                }
                 log.note(new Note.Began(step));
             }
             log.confirm();
             Job job = sandbox.job(step);
-            var watch = new JobWatch(log, job, wishes, masker, isAgent, deadline);
-            log.note(new Note.Ended(step, watch.startAndFollow(spec)));
+            var watch = new JobWatch(log, job, plan, wishes, masker, attendant.apply(job));
+            log.note(new Note.Ended(step, watch.startAndFollow()));
         }
-        if (progress.stopping().isPresent() && progress.isLatest(step)) {
-            throw new Halt(progress.stopping().get().error());
+        Optional<Halt> halt = progress.stopOf(step).flatMap(Note.Stopping::halt);
+        if (halt.isPresent()) {
+            throw halt.get();
         }
         return progress.statusOf(step).orElseThrow();
+    }
+
+    /** Adds to the warnings of the run's final entry. */
+    void warn(String text) {
+        log.note(new Note.Warned(masker.mask(text)));
     }
 
     private void haltIfOver(Deadline deadline) {

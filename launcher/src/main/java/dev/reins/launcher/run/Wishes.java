@@ -1,6 +1,7 @@
 package dev.reins.launcher.run;
 
 import dev.reins.schemas.Assignment;
+import java.util.Optional;
 
 /** What the scheduler wants of a run, handed from the launcher's thread to the run's own. */
 final class Wishes {
@@ -19,6 +20,10 @@ final class Wishes {
     /** Sets how to end the run's current wait. The caller looks at the wishes after this, and so misses no change. */
     void onChange(Runnable endWait) {
         wake = endWait;
+    }
+
+    Optional<Boolean> answerTo(String approvalId) {
+        return assignment.answerTo(approvalId);
     }
 
     boolean cancelled() {

@@ -107,7 +107,9 @@ final class WorkspaceSetup {
 
     private void require(String step, String detail, JobSpec spec, String remedy)
             throws IOException, InterruptedException {
-        int status = run.steps().job(step, StatusChange.to(RunStatus.PREPARING, detail), spec, false, deadline);
+        int status = run.steps()
+                .job(new JobPlan(
+                        step, JobPlan.Role.SETUP, StatusChange.to(RunStatus.PREPARING, detail), spec, deadline));
         if (status != 0) {
             throw new Refusal(
                     ErrorCode.SETUP_FAILED,

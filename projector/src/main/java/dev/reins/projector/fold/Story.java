@@ -64,6 +64,8 @@ record Story(
                 state.result(),
                 state.usage(),
                 state.error(),
+                state.approvals(),
+                state.changes(),
                 state.warnings(),
                 timings);
         return Optional.of(new StoredRun(key.tenant(), run, admitted.fingerprint(), index));

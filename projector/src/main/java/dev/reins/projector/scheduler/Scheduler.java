@@ -55,7 +55,9 @@ final class Scheduler {
             case CANCEL -> cancel(run, now);
             case ERASE -> erase(run);
             case APPROVE ->
-                throw new Refusal(ErrorCode.NOT_FOUND, "Run %s has no open approval.".formatted(run.runId()));
+                answer(
+                        run,
+                        new Assignment.Answer(requireNonNull(command.approvalId()), requireNonNull(command.allow())));
         }
     }
 
@@ -163,6 +165,22 @@ final class Scheduler {
             case Assigned assigned ->
                 publish(assigned.with(assigned.assignment().asCancelled()));
             case Finished _, Erased _ -> {}
+        }
+    }
+
+    /** The first answer stands. Which approvals are open, only the owner knows. */
+    private void answer(RunKey run, Assignment.Answer answer) {
+        if (!(ticketOf(run) instanceof Assigned assigned)
+                || !assigned.assignment().request().restrictsCommands()) {
+            throw Refusal.noSuchApproval(run, answer.approvalId());
+        }
+        Optional<Boolean> earlier = assigned.assignment().answerTo(answer.approvalId());
+        if (earlier.isEmpty()) {
+            publish(assigned.with(assigned.assignment().with(answer)));
+        } else if (earlier.get() != answer.allow()) {
+            throw new Refusal(
+                    ErrorCode.CONFLICT,
+                    "Approval %s was already %s.".formatted(answer.approvalId(), earlier.get() ? "given" : "denied"));
         }
     }
 

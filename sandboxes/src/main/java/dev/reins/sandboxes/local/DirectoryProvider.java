@@ -5,6 +5,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.reins.sandboxes.Job;
 import dev.reins.sandboxes.JobSpec;
+import dev.reins.sandboxes.Restraints;
 import dev.reins.sandboxes.Sandbox;
 import dev.reins.sandboxes.SandboxProvider;
 import dev.reins.sandboxes.Spool;
@@ -130,7 +131,15 @@ abstract sealed class DirectoryProvider implements SandboxProvider permits Local
 
     private static void tryOut(Job job) throws IOException, InterruptedException {
         job.start(new JobSpec(
-                List.of("echo", "ready"), Map.of(), Map.of(), new byte[0], false, List.of(), 4096, Duration.ZERO));
+                List.of("echo", "ready"),
+                Map.of(),
+                Map.of(),
+                new byte[0],
+                false,
+                List.of(),
+                4096,
+                Duration.ZERO,
+                Restraints.NONE));
         var said = new ByteArrayOutputStream();
         try (Spool spool = job.follow(0, 0)) {
             Spool.Event event = spool.next(PROBE_DEADLINE);

@@ -78,4 +78,9 @@ record DirectorySandbox(Layout layout, Confinement confinement, Watcher watcher)
         throw new IOException(
                 "Cannot write '%s' into the sandbox. Give a file's relative path, without '..'.".formatted(path));
     }
+
+    @Override
+    public String desk(String job) {
+        return job;
+    }
 }

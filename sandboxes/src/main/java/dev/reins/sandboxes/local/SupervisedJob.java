@@ -52,6 +52,9 @@ record SupervisedJob(DirectorySandbox sandbox, SpoolFiles files, String mark) im
     }
 
     @Override
+    public void answer(String questionId, byte[] answer) {}
+
+    @Override
     public void stop() throws IOException {
         try {
             if (files.prepare()) {

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.reins.harnesses.policy;
+
+import org.jspecify.annotations.NullMarked;

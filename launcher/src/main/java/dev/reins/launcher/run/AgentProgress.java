@@ -1,0 +1,112 @@
+package dev.reins.launcher.run;
+
+import dev.reins.harnesses.Harness;
+import dev.reins.harnesses.OutputReader;
+import dev.reins.harnesses.Signal;
+import dev.reins.harnesses.Turn;
+import dev.reins.harnesses.policy.CommandPolicy;
+import dev.reins.schemas.Entry;
+import dev.reins.schemas.Json;
+import dev.reins.schemas.Ruling;
+import dev.reins.schemas.RunError;
+import dev.reins.schemas.RunRequest;
+import dev.reins.schemas.StatusChange;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What the agent has said, is doing and is owed: a pure fold of its entries. */
+final class AgentProgress {
+    private final boolean speaksProtocol;
+    private final OutputReader output;
+    private final Turn turn;
+    private final Pulse pulse;
+    private final Dialogue dialogue = new Dialogue();
+    private final Docket docket = new Docket();
+    private final @Nullable Trespass trespass;
+
+    AgentProgress(RunRequest request, Harness harness) {
+        speaksProtocol = harness.speaksProtocol();
+        output = new OutputReader(harness);
+        turn = new Turn(harness);
+        pulse = new Pulse(request.limits(), harness);
+        trespass = harness.isGated()
+                ? null
+                : CommandPolicy.of(request).map(Trespass::new).orElse(null);
+        if (harness.converses()) {
+            dialogue.add(Signal.Cue.OPENING);
+        }
+    }
+
+    void apply(Entry entry) {
+        switch (entry.kind()) {
+            case Entry.STDOUT -> {
+                pulse.heard(entry.at());
+                observe(entry, output.read(entry.data(), entry.more()));
+            }
+            case Entry.STDERR -> {
+                turn.stderr(entry.data());
+                if (!speaksProtocol) {
+                    pulse.heard(entry.at());
+                }
+            }
+            case Entry.STDIN -> dialogue.onStdin(entry.more());
+            case Entry.APPROVAL -> apply(entry, Json.read(entry.data(), Ruling.class));
+            case Entry.STATUS -> docket.onStatus(Json.read(entry.data(), StatusChange.class));
+            default -> {}
+        }
+    }
+
+    void began(Entry note) {
+        pulse.began(note.at());
+    }
+
+    void ended(Entry note) {
+        observe(note, output.end());
+    }
+
+    private void apply(Entry entry, Ruling ruling) {
+        pulse.heard(entry.at());
+        docket.onRuling(ruling).ifPresent(dialogue::add);
+        if (ruling.decision() == Ruling.Decision.DENY) {
+            turn.refusedByPolicy(ruling.command());
+        }
+    }
+
+    private void observe(Entry entry, List<Signal> signals) {
+        for (Signal signal : signals) {
+            turn.observe(signal);
+            pulse.observe(signal);
+            if (trespass != null) {
+                trespass.observe(signal);
+            }
+            if (signal instanceof Signal.Cue cue) {
+                dialogue.add(cue);
+            } else if (signal instanceof Signal.Asked request) {
+                docket.onRequest(entry.seq(), request);
+            }
+        }
+    }
+
+    /** @param exitStatus 0 for an agent that was stopped after its end */
+    Turn.Verdict verdict(int exitStatus) {
+        return turn.verdict(exitStatus);
+    }
+
+    /** What makes the run fail whatever the agent says of itself. */
+    Optional<RunError> breach() {
+        return trespass == null ? Optional.empty() : trespass.error();
+    }
+
+    Optional<Pulse.Alarm> alarm() {
+        return pulse.alarm(!docket.open().isEmpty());
+    }
+
+    Dialogue dialogue() {
+        return dialogue;
+    }
+
+    Docket docket() {
+        return docket;
+    }
+}
