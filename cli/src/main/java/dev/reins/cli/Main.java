@@ -1,5 +1,6 @@
 package dev.reins.cli;
 
+import dev.reins.cli.commands.AnswerCommand;
 import dev.reins.cli.commands.AttachCommand;
 import dev.reins.cli.commands.CancelCommand;
 import dev.reins.cli.commands.DownCommand;
@@ -33,6 +34,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
             AttachCommand.class,
             ListCommand.class,
             ShowCommand.class,
+            AnswerCommand.Approve.class,
+            AnswerCommand.Deny.class,
             CancelCommand.class,
             RemoveCommand.class,
             UpCommand.class,

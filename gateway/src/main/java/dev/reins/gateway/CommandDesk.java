@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Producer;
@@ -32,6 +33,9 @@ import org.slf4j.LoggerFactory;
 final class CommandDesk implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(CommandDesk.class);
     private static final Duration PATIENCE = Duration.ofSeconds(15);
+    /** A viewer may meet an approval in the journal this long before the run's state has it. */
+    private static final Duration TRAILING = Duration.ofSeconds(2);
+
     private static final int MAX_UNANSWERED = 1024;
 
     private final Cluster cluster;
@@ -86,6 +90,20 @@ final class CommandDesk implements AutoCloseable {
                 .compose(state -> state.run().status().isFinal()
                         ? Future.succeededFuture(state)
                         : send(Command.about(Command.Op.CANCEL, newId(), run)).map(state));
+    }
+
+    /** Done once the approval is no longer open. Gives the run as it was while it waited. */
+    Future<StoredRun> answer(RunKey run, String approvalId, boolean allow) {
+        Predicate<StoredRun> isOpen = state -> state.run().approvals().stream()
+                .anyMatch(approval -> approval.id().equals(approvalId));
+        return board.awaitState(run, isOpen, TRAILING).compose(state -> {
+            if (!isOpen.test(state)) {
+                throw Refusal.noSuchApproval(run, approvalId);
+            }
+            return ask(
+                    Command.approve(newId(), run, approvalId, allow),
+                    () -> board.peek(run).filter(isOpen).isEmpty() ? Optional.of(state) : Optional.empty());
+        });
     }
 
     /** Done once the run can no longer be read through the API. */

@@ -8,6 +8,7 @@ import dev.reins.schemas.kafka.Cluster;
 import dev.reins.schemas.kafka.Topic;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
+import io.vertx.core.Promise;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -20,6 +21,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -88,6 +90,22 @@ final class RunBoard implements AutoCloseable {
     Future<Optional<StoredRun>> latest(RunKey run) {
         return Future.fromCompletionStage(follower.catchUp(List.of(cluster.partitionOf(Topic.RUNS, run))), context)
                 .map(_ -> peek(run));
+    }
+
+    /** The run's state once it is as wanted or final, or as it stands when the time is up. */
+    Future<StoredRun> awaitState(RunKey run, Predicate<StoredRun> wanted, Duration patience) {
+        return find(run).compose(_ -> {
+            Promise<StoredRun> found = Promise.promise();
+            Runnable look = () -> peek(run)
+                    .filter(wanted.or(state -> state.run().status().isFinal()))
+                    .ifPresent(found::tryComplete);
+            Runnable stopListening = listen(run, look);
+            look.run();
+            return found.future()
+                    .timeout(patience.toMillis(), TimeUnit.MILLISECONDS)
+                    .recover(_ -> find(run))
+                    .andThen(_ -> stopListening.run());
+        });
     }
 
     RunQuery.Page list(RunQuery query) {

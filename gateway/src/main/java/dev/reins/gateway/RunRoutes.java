@@ -1,8 +1,11 @@
 package dev.reins.gateway;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.reins.schemas.Field;
 import dev.reins.schemas.Json;
 import dev.reins.schemas.RequestValidator;
+import dev.reins.schemas.RunKey;
 import dev.reins.schemas.RunRequest;
 import dev.reins.schemas.RunStatus;
 import dev.reins.schemas.StoredRun;
@@ -18,6 +21,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Submitting, listing, showing, cancelling and erasing runs. */
 final class RunRoutes {
@@ -25,6 +29,8 @@ final class RunRoutes {
 
     private final RunBoard board;
     private final CommandDesk desk;
+
+    record Decision(@Nullable Boolean allow) {}
 
     RunRoutes(RunBoard board, CommandDesk desk) {
         this.board = board;
@@ -36,6 +42,7 @@ final class RunRoutes {
         router.get("/v1/runs").handler(request -> json(request, 200, board.list(query(request))));
         router.get("/v1/runs/:id").handler(request -> answer(request, 200, board.find(Access.run(request))));
         router.post("/v1/runs/:id/cancel").handler(request -> answer(request, 202, desk.cancel(Access.run(request))));
+        router.post("/v1/runs/:id/approvals/:approvalId").handler(this::approve);
         router.delete("/v1/runs/:id")
                 .handler(request -> desk.erase(Access.run(request))
                         .onSuccess(_ -> request.response().setStatusCode(204).end())
@@ -56,6 +63,16 @@ final class RunRoutes {
                             submitted.state().run());
                 })
                 .onFailure(request::fail);
+    }
+
+    private void approve(RoutingContext request) {
+        RunKey run = Access.run(request);
+        String approvalId = Field.identifier("approvalId", requireNonNull(request.pathParam("approvalId")));
+        answer(
+                request,
+                202,
+                body(request, Decision.class)
+                        .compose(decision -> desk.answer(run, approvalId, Field.present("allow", decision.allow()))));
     }
 
     /** JSON whatever its content type says, as curl's default is a form's. */

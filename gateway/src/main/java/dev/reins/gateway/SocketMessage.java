@@ -12,6 +12,8 @@ record SocketMessage(
         @Nullable String token,
         @Nullable RunRequest request,
         @Nullable String runId,
+        @Nullable String approvalId,
+        @Nullable Boolean allow,
         long after,
         @Nullable View view,
         Map<String, String> labels) {
@@ -22,6 +24,7 @@ record SocketMessage(
         ATTACH,
         DETACH,
         CANCEL,
+        APPROVE,
         WATCH
     }
 

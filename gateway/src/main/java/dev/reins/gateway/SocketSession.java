@@ -164,6 +164,12 @@ final class SocketSession {
                 yield ok(message);
             }
             case CANCEL -> desk.cancel(runOf(tenant, message)).compose(_ -> ok(message));
+            case APPROVE ->
+                desk.answer(
+                                runOf(tenant, message),
+                                Field.identifier("approvalId", Field.present("approvalId", message.approvalId())),
+                                Field.present("allow", message.allow()))
+                        .compose(_ -> ok(message));
             case WATCH -> watch(tenant, message);
         };
     }

@@ -92,6 +92,13 @@ public final class Api implements AutoCloseable {
         return call("POST", pathOf(runId) + "/cancel", new byte[0]);
     }
 
+    public JsonNode answer(String runId, String approvalId, boolean allow) throws InterruptedException {
+        return call(
+                "POST",
+                pathOf(runId) + "/approvals/" + Field.identifier("approvalId", approvalId),
+                Json.bytes(Map.of("allow", allow)));
+    }
+
     public void erase(String runId) throws InterruptedException {
         call("DELETE", pathOf(runId), new byte[0]);
     }
