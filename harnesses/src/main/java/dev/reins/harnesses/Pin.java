@@ -1,9 +1,22 @@
 package dev.reins.harnesses;
 
 /**
- * An npm package fixed by the {@code package.json} and {@code package-lock.json} under {@code pins/NAME/} on the
- * class path.
+ * A program fixed by the lock files under {@code pins/NAME/} on the class path.
  *
- * @param executable the program's path inside the installed directory, for this machine's architecture
+ * @param shipped the file that npm installs for this machine's architecture, relative to the pin's directory
  */
-public record Pin(String name, String executable) {}
+public record Pin(String name, Form form, String shipped) {
+    /** What npm ships, and so what is left to do before it can run. */
+    public enum Form {
+        NATIVE,
+        /** A native program, compressed. */
+        BROTLI,
+        /** A script for the Node.js that the pin's {@code conda-lock.json} fixes. */
+        NODE_SCRIPT
+    }
+
+    /** The program to start, relative to the pin's directory. */
+    public String executable() {
+        return form == Form.NATIVE ? shipped : "bin/" + name;
+    }
+}

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.reins.harnesses.Harness;
 import dev.reins.harnesses.Launch;
 import dev.reins.harnesses.Pin;
+import dev.reins.harnesses.Pins;
 import dev.reins.harnesses.Placement;
 import dev.reins.harnesses.Signal;
 import dev.reins.schemas.RunRequest;
@@ -16,7 +17,7 @@ import java.util.Optional;
 
 /** OpenAI's Codex CLI, run as {@code codex exec --json}. */
 public final class Codex implements Harness {
-    private static final Pin PIN = new Pin("codex", executableFor(System.getProperty("os.arch")));
+
     private static final Vendor OPENAI =
             new Vendor("https://api.openai.com/v1", List.of("CODEX_API_KEY", "OPENAI_API_KEY"));
 
@@ -27,7 +28,7 @@ public final class Codex implements Harness {
 
     @Override
     public Optional<Pin> pin() {
-        return Optional.of(PIN);
+        return Optional.of(Pins.CODEX);
     }
 
     @Override
@@ -37,7 +38,7 @@ public final class Codex implements Harness {
 
     @Override
     public Launch launch(RunRequest request, Placement placement) {
-        var argv = new ArrayList<>(placement.program(request, PIN));
+        var argv = new ArrayList<>(placement.program(request, Pins.CODEX));
         // Codex's own sandbox cannot nest inside ours: every command would fail.
         String sandbox = placement.isolated() ? "danger-full-access" : "workspace-write";
         argv.addAll(List.of("exec", "--json", "--skip-git-repo-check", "--sandbox", sandbox, "-"));
@@ -58,11 +59,5 @@ public final class Codex implements Harness {
     @Override
     public List<Signal> read(JsonNode line) {
         return CodexEvents.read(line);
-    }
-
-    private static String executableFor(String architecture) {
-        return architecture.equals("aarch64")
-                ? "node_modules/@openai/codex-linux-arm64/vendor/aarch64-unknown-linux-musl/bin/codex"
-                : "node_modules/@openai/codex-linux-x64/vendor/x86_64-unknown-linux-musl/bin/codex";
     }
 }

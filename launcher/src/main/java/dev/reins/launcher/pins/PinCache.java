@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.brotli.dec.BrotliInputStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -90,6 +91,9 @@ public final class PinCache {
                 Files.write(staging.resolve(file), resource(pin.name(), file));
             }
             runNpm(pin, staging, time);
+            if (pin.form() == Pin.Form.BROTLI) {
+                unpack(pin, staging);
+            }
             for (Path path : tree(staging)) {
                 share(path);
                 flush(path);
@@ -123,10 +127,10 @@ public final class PinCache {
                     .formatted(pin.name(), result.status(), remedy, result.stderr()));
         }
         // The native binary is an optional dependency, and npm exits 0 without one that it could not download.
-        if (!Files.isExecutable(staging.resolve(pin.executable()))) {
+        if (!Files.exists(staging.resolve(pin.shipped()))) {
             throw new IOException(
                     "npm left no executable %s: its download failed, or this is not Linux on x64 or arm64. %s"
-                            .formatted(pin.executable(), remedy));
+                            .formatted(pin.shipped(), remedy));
         }
     }
 
@@ -186,5 +190,16 @@ public final class PinCache {
         try (Stream<Path> paths = Files.walk(root)) {
             return paths.toList();
         }
+    }
+
+    private static void unpack(Pin pin, Path staging) throws IOException {
+        Path packed = staging.resolve(pin.shipped());
+        Path program = staging.resolve(pin.executable());
+        Files.createDirectories(program.getParent());
+        try (var bytes = new BrotliInputStream(Files.newInputStream(packed))) {
+            Files.copy(bytes, program);
+        }
+        Files.setPosixFilePermissions(program, PosixFilePermissions.fromString("rwxr-xr-x"));
+        Files.delete(packed);
     }
 }

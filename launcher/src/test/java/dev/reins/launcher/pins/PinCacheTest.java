@@ -21,7 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** With a stand-in for npm. {@code PinnedCodexTest} installs with the real one. */
 class PinCacheTest {
-    private static final Pin PIN = new Pin("codex", "node_modules/agent");
+    private static final Pin PIN = new Pin("codex", Pin.Form.NATIVE, "node_modules/agent");
     private static final Duration LIMIT = Duration.ofSeconds(30);
     private static final String INSTALL =
             "umask 077; mkdir node_modules; echo >node_modules/agent; chmod u+x node_modules/agent";
