@@ -1,6 +1,9 @@
 package dev.reins.launcher.scripted;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.reins.schemas.Sha256;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -46,17 +49,33 @@ final class Conversation {
         return tools.stream().filter(tool -> tool.name().equals(name)).findFirst();
     }
 
+    /** The first tool with this in its name, taken together with its namespace. */
+    Optional<Tool> toolLike(String part) {
+        return tools.stream()
+                .filter(tool ->
+                        ((tool.namespace() == null ? "" : tool.namespace() + "__") + tool.name()).contains(part))
+                .findFirst();
+    }
+
+    /** The same for a request and its retries. */
+    String fingerprint() {
+        return Sha256.hex(
+                "%d %d %s".formatted(tools.size(), outputs.size(), prompt).getBytes(UTF_8));
+    }
+
     List<String> outputs() {
         return outputs;
     }
 
-    /** What follows {@code NAME: } on each line of the prompt that starts so. */
-    List<String> directives(String name) {
-        String start = name + ": ";
+    /** A line of the prompt such as {@code RUN: ls}. */
+    record Directive(String name, String value) {}
+
+    /** The prompt's directives that have one of these names, in order. */
+    List<Directive> directives(String... names) {
         return prompt.lines()
-                .map(String::strip)
-                .filter(line -> line.startsWith(start))
-                .map(line -> line.substring(start.length()).strip())
+                .map(line -> line.strip().split(": ", 2))
+                .filter(parts -> parts.length == 2 && List.of(names).contains(parts[0]))
+                .map(parts -> new Directive(parts[0], parts[1].strip()))
                 .toList();
     }
 

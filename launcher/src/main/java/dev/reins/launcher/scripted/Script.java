@@ -1,5 +1,7 @@
 package dev.reins.launcher.scripted;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
@@ -7,51 +9,95 @@ import dev.reins.schemas.Json;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalInt;
 
-/** The model's whole mind: it obeys the prompt's {@code RUN:}, {@code FAIL:} and {@code SLOW:} lines. Stateless. */
+/** The model's whole mind: it obeys the prompt's {@code RUN:}, {@code CALL:}, {@code FAIL:} and {@code SLOW:} lines. */
 final class Script {
     private static final List<String> SHELL_TOOLS = List.of(
             "exec_command", "shell_command", "run_terminal_command", "run_terminal_cmd", "Bash", "bash", "shell");
     private static final int MAX_PAUSE_MILLIS = 3_600_000;
     private static final int LONGEST_CODEX_WAIT_MILLIS = 30_000;
 
-    private Script() {}
+    private static final int MAX_FAILURES = 1000;
 
-    static Reply next(Conversation conversation) throws HttpFailure {
-        OptionalInt failure = number(conversation, "FAIL", 400, 599);
-        if (failure.isPresent()) {
-            throw HttpFailure.scripted(failure.getAsInt());
+    private final Outages outages = new Outages();
+
+    Reply next(Conversation conversation) throws HttpFailure {
+        for (Conversation.Directive failure : conversation.directives("FAIL")) {
+            String[] parts = failure.value().split(" +x", 2);
+            int status = number("FAIL", parts[0], 400, 599);
+            if (parts.length == 1
+                    || outages.strikes(
+                            conversation.fingerprint(), number("FAIL: STATUS x", parts[1], 1, MAX_FAILURES))) {
+                throw HttpFailure.scripted(status);
+            }
         }
+        List<Conversation.Directive> slow = conversation.directives("SLOW");
         var pause = Duration.ofMillis(
-                number(conversation, "SLOW", 0, MAX_PAUSE_MILLIS).orElse(0));
-        List<String> commands = conversation.directives("RUN");
+                slow.isEmpty() ? 0 : number("SLOW", slow.getFirst().value(), 0, MAX_PAUSE_MILLIS));
+        List<Conversation.Directive> steps = conversation.directives("RUN", "CALL");
         List<String> outputs = conversation.outputs();
-        if (commands.isEmpty()) {
+        if (steps.isEmpty()) {
             return new Reply.Say("Hello from the scripted model.", pause);
         }
-        if (outputs.size() >= commands.size()) {
+        if (outputs.size() >= steps.size()) {
             return new Reply.Say("Done. Tool outputs:\n" + String.join("\n", outputs), pause);
         }
-        return call(conversation, commands.get(outputs.size()))
-                .orElse(new Reply.Say("No shell tool was offered.", pause));
+        Conversation.Directive step = steps.get(outputs.size());
+        return step.name().equals("RUN")
+                ? run(conversation, step.value()).orElse(new Reply.Say("No shell tool was offered.", pause))
+                : call(conversation, step.value()).orElse(new Reply.Say("No such tool was offered.", pause));
     }
 
-    private static Optional<Reply> call(Conversation conversation, String command) {
+    private static Optional<Reply> call(Conversation conversation, String directive) throws HttpFailure {
+        String[] parts = directive.split("\\s+", 2);
+        String name = parts[0];
+        JsonNode arguments = callArguments(parts.length == 1 ? "{}" : parts[1]);
+        return conversation
+                .toolLike(name)
+                .<Reply>map(tool -> new Reply.Call(tool, arguments))
+                // Grok offers all MCP tools through one.
+                .or(() -> conversation
+                        .tool("use_tool")
+                        .map(tool -> new Reply.Call(
+                                tool, Json.object().put("tool_name", name).set("tool_input", arguments))))
+                .or(() -> evaluate(conversation, """
+                        const tool = ALL_TOOLS.find(tool => tool.name.includes(%s));
+                        text(tool ? await tools[tool.name](%s) : "No such tool was offered.");
+                        """.formatted(Json.text(name), Json.text(arguments))));
+    }
+
+    private static JsonNode callArguments(String json) throws HttpFailure {
+        try {
+            if (Json.MAPPER
+                            .reader(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+                            .readTree(json)
+                    instanceof ObjectNode arguments) {
+                return arguments;
+            }
+        } catch (JsonProcessingException notJson) {
+            // Refused below.
+        }
+        throw new HttpFailure(400, "CALL takes a part of a tool's name, then its arguments as a JSON object.");
+    }
+
+    private static Optional<Reply> run(Conversation conversation, String command) {
         return SHELL_TOOLS.stream()
                 .flatMap(name -> conversation.tool(name).stream())
                 .findFirst()
                 .<Reply>map(shell -> new Reply.Call(shell, arguments(shell.schema(), command)))
-                .or(() -> conversation
-                        .tool("exec")
-                        .filter(exec -> !exec.schema().isObject())
-                        .map(exec -> new Reply.Call(exec, new TextNode(program(command)))));
+                .or(() -> evaluate(conversation, program(command)));
     }
 
     /** For Codex's default model, whose one tool runs JavaScript that calls the others. */
+    private static Optional<Reply> evaluate(Conversation conversation, String program) {
+        return conversation
+                .tool("exec")
+                .filter(exec -> !exec.schema().isObject())
+                .map(exec -> new Reply.Call(exec, new TextNode("// @exec: {\"yield_time_ms\": 3600000}\n" + program)));
+    }
+
     private static String program(String command) {
         return """
-                // @exec: {"yield_time_ms": 3600000}
                 const polls = [await tools.exec_command({cmd: %s})];
                 while (polls.at(-1).session_id) {
                   polls.push(await tools.write_stdin({session_id: polls.at(-1).session_id}));
@@ -83,16 +129,11 @@ final class Script {
         return parameters.path(name).path("type").asText().equals(type);
     }
 
-    private static OptionalInt number(Conversation conversation, String directive, int min, int max)
-            throws HttpFailure {
-        List<String> values = conversation.directives(directive);
-        if (values.isEmpty()) {
-            return OptionalInt.empty();
-        }
-        int value = values.getFirst().matches("\\d{1,9}") ? Integer.parseInt(values.getFirst()) : -1;
+    private static int number(String directive, String text, int min, int max) throws HttpFailure {
+        int value = text.matches("\\d{1,9}") ? Integer.parseInt(text) : -1;
         if (value < min || value > max) {
-            throw new HttpFailure(400, "%s: takes a whole number from %d to %d.".formatted(directive, min, max));
+            throw new HttpFailure(400, "%s takes a whole number from %d to %d.".formatted(directive, min, max));
         }
-        return OptionalInt.of(value);
+        return value;
     }
 }

@@ -33,6 +33,7 @@ public final class ScriptedModelServer implements AutoCloseable {
 
     private final HttpServer server;
     private final Observer observer;
+    private final Script script = new Script();
     private final ExecutorService handlers = Executors.newVirtualThreadPerTaskExecutor();
 
     private ScriptedModelServer(HttpServer server, Observer observer) {
@@ -109,7 +110,7 @@ public final class ScriptedModelServer implements AutoCloseable {
         if (!body.isObject()) {
             throw new HttpFailure(400, "The body must be a JSON object.");
         }
-        Reply reply = Script.next(format.read(body));
+        Reply reply = script.next(format.read(body));
         String model = body.path("model").asText(RunRequest.SCRIPTED_MODEL);
         if (body.path("stream").asBoolean()) {
             exchange.getResponseHeaders().set("Content-Type", "text/event-stream");

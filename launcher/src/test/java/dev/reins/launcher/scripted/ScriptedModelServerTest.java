@@ -11,6 +11,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.util.List;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -76,8 +77,31 @@ class ScriptedModelServerTest {
                 .isEqualTo("Done. Tool outputs:\n1");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            /responses        | {'type':'namespace','name':'mcp__docs','tools':[{'name':'find'}]} | /output/0/arguments
+            /chat/completions | {'function':{'name':'mcp__docs__find'}} | /choices/0/message/tool_calls/0/function/arguments
+            /messages         | {'name':'mcp__docs__find'} | /content/0/input
+            """)
+    void callsAToolByAPartOfItsName(String path, String tool, String arguments) throws Exception {
+        String prompt = "'CALL: docs__find {\\'q\\': 7}'";
+        String request =
+                "{'tools':[%s],'input':%s,'messages':[{'role':'user','content':%s}]}".formatted(tool, prompt, prompt);
+        JsonNode called = json(post(path, request).body()).at(arguments);
+        assertThat(called.isTextual() ? json(called.asText()) : called).isEqualTo(json("{\"q\":7}"));
+    }
+
+    @Test
+    void aBriefFailurePassesAndComesAgainForTheNextRun() throws Exception {
+        for (int status : List.of(429, 429, 200, 429)) {
+            assertThat(post("/responses", "{'input':'FAIL: 429 x2'}").statusCode())
+                    .isEqualTo(status);
+        }
+    }
+
     @Test
     void refusesWhatItCannotAnswer() throws Exception {
+        assertThat(post("/responses", "{'input':'CALL: find [1]'}").body()).contains("JSON object");
         assertThat(post("/responses", "{'input':'FAIL: 503'}").statusCode()).isEqualTo(503);
         assertThat(post("/responses", "{'input':'FAIL: soon'}").body()).contains("from 400 to 599");
         assertThat(post("/responses", "not JSON").statusCode()).isEqualTo(400);
