@@ -19,19 +19,24 @@ import org.jspecify.annotations.Nullable;
  * The secret values that one run needs, read before anything is started for it.
  *
  * @param variables the request's {@code secrets}, and those of its MCP servers
+ * @param gitTokens those of the source and the skill packs, by the secret's name
  */
 record Credentials(
         Map<String, String> variables,
-        @Nullable String sourceToken,
+        Map<String, String> gitTokens,
         @Nullable String modelKey) {
     static Credentials resolve(String tenant, RunRequest request, Harness harness, LauncherSettings settings) {
         Vault vault = settings.vault();
         Map<String, String> variables = new HashMap<>();
         request.secretVariables().forEach(name -> variables.put(name, vault.forRun(tenant, name)));
         RunRequest.Source source = request.workspace().source();
-        String token =
-                source == null || source.tokenSecret() == null ? null : vault.forRun(tenant, source.tokenSecret());
-        return new Credentials(variables, token, modelKey(request, harness, settings));
+        Map<String, String> gitTokens = new HashMap<>();
+        Stream.concat(
+                        Stream.ofNullable(source).map(RunRequest.Source::tokenSecret),
+                        request.workspace().skills().stream().map(RunRequest.SkillPack::tokenSecret))
+                .filter(Objects::nonNull)
+                .forEach(name -> gitTokens.put(name, vault.forRun(tenant, name)));
+        return new Credentials(variables, gitTokens, modelKey(request, harness, settings));
     }
 
     /** Null where no key is needed. The vendor's own key goes to nobody but the vendor. */
@@ -54,9 +59,10 @@ record Credentials(
     }
 
     Masker masker() {
-        return new Masker(Stream.concat(variables.values().stream(), Stream.of(sourceToken, modelKey))
-                .filter(Objects::nonNull)
-                .toList());
+        return new Masker(
+                Stream.of(variables.values().stream(), gitTokens.values().stream(), Stream.ofNullable(modelKey))
+                        .flatMap(values -> values)
+                        .toList());
     }
 
     @Override

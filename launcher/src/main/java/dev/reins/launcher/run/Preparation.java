@@ -1,0 +1,67 @@
+package dev.reins.launcher.run;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.reins.sandboxes.JobSpec;
+import dev.reins.schemas.ErrorCode;
+import dev.reins.schemas.Refusal;
+import dev.reins.schemas.RepositoryUrl;
+import dev.reins.schemas.RunRequest;
+import dev.reins.schemas.RunStatus;
+import dev.reins.schemas.StatusChange;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the steps that come before the agent, under the setup deadline. */
+final class Preparation {
+    private final RunContext run;
+    private final Deadline deadline;
+
+    Preparation(RunContext run) {
+        this.run = run;
+        this.deadline = Deadline.setup(run.request(), run.progress().startedAt());
+    }
+
+    void change(String step, @Nullable String detail, Steps.Change change) throws IOException, InterruptedException {
+        run.steps().change(step, detail, deadline, change);
+    }
+
+    /** Runs a job that must succeed. */
+    void require(String step, String detail, JobSpec spec, String remedy) throws IOException, InterruptedException {
+        int status = run.steps()
+                .job(new JobPlan(
+                        step, JobPlan.Role.SETUP, StatusChange.to(RunStatus.PREPARING, detail), spec, deadline));
+        if (status != 0) {
+            throw new Refusal(
+                    ErrorCode.SETUP_FAILED,
+                    "%s failed with exit status %d. %s\n%s"
+                            .formatted(detail, status, remedy, run.progress().setupTail())
+                            .strip());
+        }
+    }
+
+    /** @param field where the request names the repository */
+    void cloneInto(String directory, String step, String field, RepositoryUrl.Remote remote, RunRequest.Source source)
+            throws IOException, InterruptedException {
+        List<String> argv = Scripts.argv(
+                "clone",
+                remote.url(),
+                directory,
+                requireNonNullElse(source.ref(), ""),
+                Objects.toString(source.depth(), ""));
+        Map<String, String> token = source.tokenSecret() == null
+                ? Map.of()
+                : Map.of(
+                        "REINS_GIT_TOKEN",
+                        requireNonNull(run.credentials().gitTokens().get(source.tokenSecret())));
+        require(
+                step,
+                "Cloning " + remote.url(),
+                Steps.plainJob(argv, Map.of(), token),
+                "Check the url and ref in %s; a private repository needs tokenSecret.".formatted(field));
+    }
+}
