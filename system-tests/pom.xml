@@ -40,6 +40,10 @@
           <properties>
             <configurationParameters>
               junit.jupiter.execution.timeout.default = 3m
+              junit.jupiter.execution.parallel.enabled = true
+              junit.jupiter.execution.parallel.config.strategy = fixed
+              junit.jupiter.execution.parallel.config.fixed.parallelism = 6
+              junit.jupiter.execution.parallel.mode.default = same_thread
               jqwik.database =
             </configurationParameters>
           </properties>

@@ -41,6 +41,11 @@ public interface Harness {
         throw new IllegalStateException(name() + " does not converse");
     }
 
+    /** Whether its messages come as fragments, so that a secret in one may be spread over several lines. */
+    default boolean streamsText() {
+        return converses();
+    }
+
     /** Whether the agent runs {@link Placement#gate} before each command. If not, it is trusted to ask. */
     default boolean isGated() {
         return false;

@@ -29,6 +29,11 @@ public final class Harnesses {
                         "must be one of " + ALL.stream().map(Harness::name).collect(Collectors.joining(", "))));
     }
 
+    /** Refuses what can be enforced only by a sandbox that isolates. */
+    public static void checkUnisolated(RunRequest request) {
+        Field.unsupported("policy.readOnly", request.isReadOnly(), "on the host provider, which confines nothing");
+    }
+
     /** Refuses a well-formed request that its harness cannot honour. */
     public static void check(RunRequest request) {
         Harness harness = require(request.harness());

@@ -19,6 +19,11 @@ public final class Samples {
                 .formatted(runId, fields));
     }
 
+    public static byte[] submitAgent(String runId, String fields) {
+        return json("{'op': 'submit', 'request': {'runId': '%s', 'harness': 'codex', 'prompt': 'hi' %s}}"
+                .formatted(runId, fields));
+    }
+
     public static LauncherMessage.Profile launcher(String id, String boot, String host, int slots) {
         return Json.read(
                 json(

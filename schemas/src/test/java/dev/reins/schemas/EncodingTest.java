@@ -76,9 +76,12 @@ class EncodingTest {
     }
 
     @Test
-    void halfASurrogatePairInALabelKeyIsRefused() {
+    void halfASurrogatePairIsRefused() {
         for (String half : List.of("\"\\ud83d\"", "\"\\ud83dx\"", "\"x\\ude00\"")) {
             assertThatThrownBy(() -> received(submit("null, \"labels\": {" + half + ": \"v\"}")))
+                    .isInstanceOf(Refusal.class)
+                    .hasMessageContaining("surrogate");
+            assertThatThrownBy(() -> received(submit(half)))
                     .isInstanceOf(Refusal.class)
                     .hasMessageContaining("surrogate");
         }

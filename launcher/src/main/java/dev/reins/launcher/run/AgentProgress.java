@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What the agent has said, is doing and is owed: a pure fold of its entries. */
 final class AgentProgress {
-    private final boolean speaksProtocol;
+    private final Harness harness;
     private final OutputReader output;
     private final Turn turn;
     private final Pulse pulse;
@@ -26,7 +26,7 @@ final class AgentProgress {
     private final @Nullable Trespass trespass;
 
     AgentProgress(RunRequest request, Harness harness) {
-        speaksProtocol = harness.speaksProtocol();
+        this.harness = harness;
         output = new OutputReader(harness);
         turn = new Turn(harness);
         pulse = new Pulse(request.limits(), harness);
@@ -46,7 +46,7 @@ final class AgentProgress {
             }
             case Entry.STDERR -> {
                 turn.stderr(entry.data());
-                if (!speaksProtocol) {
+                if (!harness.speaksProtocol()) {
                     pulse.heard(entry.at());
                 }
             }
@@ -100,6 +100,10 @@ final class AgentProgress {
 
     Optional<Pulse.Alarm> alarm() {
         return pulse.alarm(!docket.open().isEmpty());
+    }
+
+    Harness harness() {
+        return harness;
     }
 
     Dialogue dialogue() {

@@ -2,9 +2,11 @@ package dev.reins.launcher.run;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.reins.harnesses.Harness;
 import dev.reins.launcher.secrets.Masker;
 import dev.reins.sandboxes.Job;
 import dev.reins.sandboxes.Spool;
+import dev.reins.schemas.Entry;
 import dev.reins.schemas.ErrorCode;
 import dev.reins.schemas.RunError;
 import java.io.IOException;
@@ -47,7 +49,15 @@ final class JobWatch {
 
     private LineSplitter splitter(Masker masker, Spool.Channel channel, long offset) {
         String kind = plan.role().kindOf(channel);
-        return new LineSplitter(offset, masker, (piece, more, after) -> log.output(kind, channel, piece, more, after));
+        LineSplitter.Sink journal = (piece, more, after) -> log.output(kind, channel, piece, more, after);
+        Harness harness = progress.agent().harness();
+        boolean maySpreadSecrets = kind.equals(Entry.STDOUT)
+                && harness.streamsText()
+                && !masker.plainSecrets().isEmpty();
+        return new LineSplitter(
+                offset,
+                masker,
+                maySpreadSecrets ? new FragmentMasker(masker.plainSecrets(), harness, journal) : journal);
     }
 
     int startAndFollow() throws IOException, InterruptedException {

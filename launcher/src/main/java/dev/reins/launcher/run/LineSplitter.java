@@ -18,6 +18,9 @@ final class LineSplitter {
     interface Sink {
         /** @param offsetAfter the spool offset at which a reader that has this piece goes on */
         void accept(byte[] piece, boolean more, long offsetAfter);
+
+        /** No more is coming for now, so whatever was held back must be passed on. */
+        default void finish() {}
     }
 
     LineSplitter(long offset, Masker masker, Sink sink) {
@@ -51,6 +54,7 @@ final class LineSplitter {
             emit(held, start, held.length, true);
         }
         held = new byte[0];
+        sink.finish();
     }
 
     /** Emits pieces until what is left fits in one entry, with {@code spare} to spare; returns where that starts. */

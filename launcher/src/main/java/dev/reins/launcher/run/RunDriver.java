@@ -141,6 +141,9 @@ public final class RunDriver {
         masker = credentials.masker();
         SandboxProvider provider = provider()
                 .orElseThrow(() -> lost("no launcher with the %s provider is left".formatted(assignment.provider())));
+        if (!provider.isolates()) {
+            Harnesses.checkUnisolated(assignment.request());
+        }
         Sandbox sandbox = enter(provider, log);
         return new RunContext(
                 key,

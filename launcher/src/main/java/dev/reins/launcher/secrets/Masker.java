@@ -10,8 +10,10 @@ import java.util.BitSet;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Replaces a run's secrets, in all their {@link Spellings}, with asterisks. Masking never makes a line longer. */
@@ -27,6 +29,7 @@ public final class Masker {
     /** Lets nearly every position be passed over without a look-up. */
     private final BitSet filter = new BitSet();
 
+    private final Set<String> plain = new LinkedHashSet<>();
     private int longest;
 
     private record Needle(byte[] bytes, byte[] mask) {}
@@ -36,6 +39,9 @@ public final class Masker {
     public Masker(Collection<String> secrets) {
         for (String secret : secrets) {
             if (secret.getBytes(UTF_8).length >= Spellings.MIN_BYTES) {
+                Spellings.parts(secret).stream()
+                        .filter(part -> part.length() >= Spellings.MIN_BYTES)
+                        .forEach(plain::add);
                 for (String text : Spellings.asText(secret)) {
                     add(text, STARS);
                     add(Spellings.asNumbers(text), STARS_AS_NUMBERS);
@@ -51,6 +57,11 @@ public final class Masker {
         needles.computeIfAbsent(head, _ -> new ArrayList<>()).add(new Needle(bytes, mask));
         filter.set(slot(head));
         longest = Math.max(longest, bytes.length);
+    }
+
+    /** The secrets as they are, and the lines of those that have several. */
+    public List<String> plainSecrets() {
+        return List.copyOf(plain);
     }
 
     /** How far past a cut one must be able to see in order to know that it splits no secret. */

@@ -61,7 +61,7 @@ final class Spellings {
                 .toList();
     }
 
-    private static List<String> parts(String secret) {
+    static List<String> parts(String secret) {
         return Stream.concat(
                         Stream.of(secret, secret.strip()),
                         secret.lines().map(String::strip).filter(line -> line.length() >= MIN_LINE_CHARS))

@@ -150,12 +150,19 @@ final class Scheduler {
 
     /** A pool with no launcher yet may get one, so its runs queue. */
     private void refuseUnlessOffered(RunRequest request) {
-        List<Optional<String>> objections = launchers.values().stream()
+        List<Member> pool = launchers.values().stream()
                 .filter(member -> member.profile().pool().equals(request.pool()))
+                .toList();
+        List<Optional<String>> objections = pool.stream()
                 .map(member -> member.whyNot(request.sandbox().provider()))
                 .toList();
         if (!objections.isEmpty() && objections.stream().allMatch(Optional::isPresent)) {
             throw new Refusal(ErrorCode.UNSUPPORTED, objections.getFirst().orElseThrow());
+        }
+        if (pool.stream()
+                .anyMatch(member ->
+                        member.providerFor(request.sandbox().provider()).equals("host"))) {
+            Harnesses.checkUnisolated(request);
         }
     }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.reins.projector.Admission;
 import dev.reins.projector.Samples;
+import dev.reins.schemas.Assignment;
 import dev.reins.schemas.Command;
 import dev.reins.schemas.ErrorCode;
 import dev.reins.schemas.LauncherMessage.Profile;
@@ -71,6 +72,26 @@ class SchedulerTest {
             finish(FIRST, next, 1);
         }
         assertThat(owners()).isEmpty();
+    }
+
+    @Test
+    void theFirstAnswerToAnApprovalStandsAndOutlivesTheOwner() {
+        beat(FIRST);
+        scheduler.onCommand(
+                Command.checked(Command.document(Samples.submitAgent("a", ", 'policy': {'default': 'ask'}"))),
+                order++,
+                now);
+        Runnable deny = () -> scheduler.onCommand(Command.approve("id", RunKey.of("a"), "ap-1", false), order++, now);
+        deny.run();
+        deny.run();
+        beat(Samples.launcher("first", "first-2", "here", 1));
+
+        assertRefused(
+                ErrorCode.CONFLICT,
+                () -> scheduler.onCommand(Command.approve("id", RunKey.of("a"), "ap-1", true), order++, now));
+        assertThat(ledger.assignments.get("a").answers()).containsExactly(new Assignment.Answer("ap-1", false));
+        finish(FIRST, "a", 2);
+        assertRefused(ErrorCode.NOT_FOUND, deny);
     }
 
     @Test
