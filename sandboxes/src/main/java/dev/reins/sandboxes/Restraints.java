@@ -1,6 +1,9 @@
 package dev.reins.sandboxes;
 
+import java.util.Arrays;
 import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
 
 /**
  * What a job is held to, beyond the sandbox's own confinement.
@@ -10,5 +13,31 @@ import java.util.Map;
  * @param deskFiles read-only text files by their name in the job's {@linkplain Sandbox#desk desk}; with none, it has no desk
  */
 public record Restraints(boolean readOnlyWorkspace, Map<String, String> etcFiles, Map<String, String> deskFiles) {
+    private static final Pattern NAME = Pattern.compile("\\w[\\w.-]*");
+    private static final Set<String> DESKS_OWN = Set.of("ask", "questions", "answers");
+
     public static final Restraints NONE = new Restraints(false, Map.of(), Map.of());
+
+    public Restraints {
+        for (String path : etcFiles.keySet()) {
+            if (!Arrays.stream(path.split("/", -1)).allMatch(NAME.asMatchPredicate())) {
+                throw new IllegalArgumentException(
+                        "'%s' cannot be put under /etc. Give a relative path of plain names.".formatted(path));
+            }
+        }
+        for (String name : deskFiles.keySet()) {
+            if (!NAME.matcher(name).matches() || DESKS_OWN.contains(name)) {
+                throw new IllegalArgumentException(
+                        "'%s' cannot be put in a desk. Give a plain name that the desk does not use.".formatted(name));
+            }
+        }
+    }
+
+    public boolean needsIsolation() {
+        return readOnlyWorkspace || !etcFiles.isEmpty();
+    }
+
+    public boolean hasDesk() {
+        return !deskFiles.isEmpty();
+    }
 }

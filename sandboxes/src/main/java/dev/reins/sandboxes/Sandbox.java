@@ -15,7 +15,7 @@ public interface Sandbox {
     /** Where a job sees one of its {@link JobSpec#tools()}. */
     String toolPath(Path tool);
 
-    /** Where the job of this name sees its desk: its {@link Restraints#deskFiles}, and the means to ask questions. */
+    /** Where the job of this name sees its desk: its {@link Restraints#deskFiles}, and the program {@code ask}, which sends its stdin as a {@link Spool.Question} and prints the answer. */
     String desk(String job);
 
     /**

@@ -8,6 +8,9 @@ public interface Spool extends AutoCloseable {
     /** The most bytes in one {@link Output}. */
     int MAX_OUTPUT_BYTES = 256 * 1024;
 
+    /** The most bytes in one {@link Question}. */
+    int MAX_QUESTION_BYTES = 3 * 1024 * 1024;
+
     /** What comes next, waiting at most {@code patience} for it. Neither stream starves the other. */
     Event next(Duration patience) throws IOException, InterruptedException;
 
@@ -27,7 +30,8 @@ public interface Spool extends AutoCloseable {
     /** The next bytes of a stream, cut anywhere. */
     record Output(Channel channel, byte[] bytes) implements Event {}
 
-    /** Something that the job asked at its desk. Each follower gets, once, every question that has no answer yet. */
+    /** Something that the job asked at its desk. Each follower gets, once, every question that has no answer yet,
+     * after the stdout that reached the spool before it. */
     record Question(String id, byte[] body) implements Event {}
 
     /** All output so far has been read, and the job has not ended. */

@@ -12,7 +12,8 @@
 # on through setsid, exec and an emptied environment. It is MARK and one more digit: 0 for the supervisor, 1 for the
 # wrapper, 2 for the command and its descendants.
 #
-# Descriptors: 7 and 8 are the two ends of the stop bell, 9 is the lock that says "alive".
+# Descriptors: 6 holds the desk's FIFO open between questions, 7 and 8 are the two ends of the stop bell, 9 is the
+# lock that says "alive".
 
 # signal NAME PATTERN: signals the processes whose mark matches. Fails if it reached no live one.
 signal() {
@@ -40,10 +41,11 @@ sweep() {
 # shellcheck disable=SC3045 # Every sh on Linux has this limit, under one of two letters.
 set_mark() { ulimit -S "$locks" "$mark$1"; }
 
+# drain DIRECTORY NAME: copies the FIFO of that name into the spool.
 # A file size limit, unlike head -c, holds nothing back. It fails the copy just as a full disk does.
 drain() {
   trap '' XFSZ
-  prlimit --fsize="$max_bytes:" cat <"started/$1" >>"$1" && return
+  prlimit --fsize="$max_bytes:" cat <"$1/$2" >>"$2" && return
   echo 1<>started/stop
   return 1
 }
@@ -91,10 +93,10 @@ program() {
 # Stdin is an unnamed pipe, because reopening a FIFO as /dev/stdin would block once the feeder has left.
 # The command is never put in the background, which would make it ignore INT and QUIT.
 run_command() {
-  { feed & } | {
+  { exec 6>&-; feed & } | {
     exec 3<&0
     { chmod a+r /proc/self/fd/3; program; } | {
-      exec >started/stdout 2>started/stderr
+      exec >started/stdout 2>started/stderr 6>&-
       set_mark 1 && exec "$@" /bin/sh -s
     }
   }
@@ -127,18 +129,24 @@ exec 9>>alive
 flock -s 9 && mkdir started || exit
 # The job may run under another uid, and must be able to reopen /dev/stdout.
 mkfifo -m 666 started/stdout started/stderr started/stop started/mail || exit
+[ ! -d desk ] || mkfifo -m 622 desk/questions || exit
 # shellcheck disable=SC2094 # Both ends of a FIFO.
 exec 8<>started/stop 7<started/stop </dev/null >/dev/null 2>&1
 [ ! -e cancel ] || finish 143 whole
 
 # With exec, because a redirected function call would keep a copy of what it closes.
 { exec 8>&-; watch; } &
-{ exec 7<&- 8>&- 9>&-; drain stdout; } &
+{ exec 7<&- 8>&- 9>&-; drain started stdout; } &
 stdout_drain=$!
-{ exec 7<&- 8>&- 9>&-; drain stderr; } &
+{ exec 7<&- 8>&- 9>&-; drain started stderr; } &
 stderr_drain=$!
+questions=/dev/null questions_drain=
+if [ -d desk ]; then
+  { exec 7<&- 8>&- 9>&-; drain desk questions; } &
+  questions=desk/questions questions_drain=$!
+fi
 
-(exec 7<&- 8>&- 9>&-; run_command "$@")
+(exec 6>"$questions" 7<&- 8>&- 9>&-; run_command "$@")
 status=$?
 if ! "$contained" || [ "$status" -gt 128 ]; then sweep "${mark}[12]" || exit; fi
 
@@ -146,7 +154,6 @@ if ! "$contained" || [ "$status" -gt 128 ]; then sweep "${mark}[12]" || exit; fi
 { exec 7<&- 8>&- 9>&-; sleep 10; kill -s TERM 0; } &
 trap '' TERM
 output=whole
-wait "$stdout_drain" || output='cut'
-wait "$stderr_drain" || output='cut'
+for copier in $stdout_drain $stderr_drain $questions_drain; do wait "$copier" || output='cut'; done
 kill -s TERM 0
 finish "$status" "$output"

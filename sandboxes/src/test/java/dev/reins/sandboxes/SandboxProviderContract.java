@@ -66,6 +66,12 @@ public abstract class SandboxProviderContract {
         return job;
     }
 
+    protected Job startAtDesk(String script) throws IOException {
+        Job job = sandbox.job("asker");
+        job.start(sh(script).desk(sandbox.desk("asker")).interactive().build());
+        return job;
+    }
+
     protected Transcript run(Specs spec) throws Exception {
         return Transcript.toEnd(start(spec));
     }
@@ -386,5 +392,83 @@ public abstract class SandboxProviderContract {
             assertThatIOException().as(path).isThrownBy(() -> sandbox.write(List.of(file(path, "changed"))));
         }
         assertThat(output(sh("cat real/*"))).isEqualTo("kept\n");
+    }
+
+    @Test
+    void aQuestionOutlastsItsFollowerAndTheFirstAnswerStands() throws Exception {
+        Job job = startAtDesk("""
+    cat "$DESK/note"; printf first | "$DESK/ask"
+    head -c 900000 /dev/zero; echo before; read -r go; printf 'a\\0\\nb' | "$DESK/ask"
+    """);
+        try (var first = new Transcript(job.follow(0, 0))) {
+            String id = first.nextQuestion().id();
+            job.answer(id, "yes\n".getBytes(UTF_8));
+            job.answer(id, "no\n".getBytes(UTF_8));
+            first.until("before\n");
+            job.send(1, "\n".getBytes(UTF_8));
+            first.nextQuestion();
+        }
+        try (SandboxProvider successor = newProvider()) {
+            Job adopted = successor.find(place).orElseThrow().job("asker");
+            try (var second = new Transcript(adopted.follow(0, 0))) {
+                Spool.Question open = second.nextQuestion();
+                assertThat(open.body()).asString(UTF_8).isEqualTo("a\0\nb");
+                assertThat(second.stdout()).startsWith("noted\nyes\n").endsWith("before\n");
+                adopted.answer(open.id(), "done".getBytes(UTF_8));
+                assertThat(second.toEnd().ending()).isEqualTo(SUCCESS);
+                assertThat(second.stdout()).endsWith("done");
+            }
+        }
+    }
+
+    @Test
+    void largeQuestionsAskedAtOnceEachGetTheirOwnAnswer() throws Exception {
+        Job job = startAtDesk("""
+    for n in 1 2 3 4; do yes $n | head -c 300000 >q$n; "$DESK/ask" <q$n | cmp - q$n & done; wait
+    """);
+        try (var transcript = new Transcript(job.follow(0, 0))) {
+            for (int asked = 0; asked < 4; asked++) {
+                Spool.Question question = transcript.nextQuestion();
+                job.answer(question.id(), question.body());
+            }
+            assertThat(transcript.toEnd().ending()).isEqualTo(SUCCESS);
+            assertThat(transcript.stdout() + transcript.stderr()).isEmpty();
+        }
+    }
+
+    @Test
+    void garbageAndOverlongQuestionsAreSkippedAndAStopEndsTheWait() throws Exception {
+        Job job = startAtDesk("""
+    { echo '../../exit QQ== .'; echo '%s Q .'; head -c 5000000 /dev/zero; } >"$DESK/questions"
+    head -c %d /dev/zero | "$DESK/ask" || head -c %d /dev/zero | "$DESK/ask"
+    """.formatted(new UUID(0, 0), Spool.MAX_QUESTION_BYTES + 1, Spool.MAX_QUESTION_BYTES));
+        try (var transcript = new Transcript(job.follow(0, 0))) {
+            assertThat(transcript.nextQuestion().body().length).isEqualTo(Spool.MAX_QUESTION_BYTES);
+            job.stop();
+            assertThat(transcript.toEnd().ending()).isEqualTo(new Spool.Exited(143, false));
+            assertThat(transcript.stderr()).contains("at most");
+        }
+        assertThat(Transcript.toEnd(job).unreadQuestions()).hasSize(1);
+    }
+
+    @Test
+    void restraintsHoldOrAreRefused() throws Exception {
+        sandbox.write(List.of(file("kept", "kept\n")));
+        var readOnly = sh("cat kept; { touch new || rm kept || echo refused; } 2>/dev/null; touch ~/h \"$TMPDIR/t\"")
+                .restraints(new Restraints(true, Map.of(), Map.of()));
+        var etc = sh("cd /etc/agent; cat rules; { echo x >>rules || mv rules r || echo refused; } 2>/dev/null")
+                .restraints(new Restraints(false, Map.of("agent/rules", "rule\n"), Map.of()));
+        if (provider.isolates()) {
+            assertThat(output(readOnly)).isEqualTo("kept\nrefused\n");
+            assertThat(output(etc)).isEqualTo("rule\nrefused\n");
+            assertThat(output(sh("touch new; test ! -e /etc/agent"))).isEmpty();
+        } else {
+            assertThatIllegalArgumentException()
+                    .isThrownBy(() -> start(readOnly))
+                    .withMessageContaining("isolation");
+            assertThatIllegalArgumentException().isThrownBy(() -> start(etc)).withMessageContaining("isolation");
+        }
+        assertThatIllegalArgumentException().isThrownBy(() -> new Restraints(false, Map.of("../x", ""), Map.of()));
+        assertThatIllegalArgumentException().isThrownBy(() -> new Restraints(false, Map.of(), Map.of("ask", "")));
     }
 }

@@ -16,6 +16,8 @@ public final class Specs {
     private long bound = 64 << 20;
     private Duration grace = Duration.ofMinutes(1);
 
+    private Restraints restraints = Restraints.NONE;
+
     private Specs(List<String> argv) {
         this.argv = argv;
     }
@@ -63,7 +65,17 @@ public final class Specs {
         return this;
     }
 
+    public Specs restraints(Restraints value) {
+        restraints = value;
+        return this;
+    }
+
+    /** With a desk, at {@code $DESK}, that holds the file {@code note}. */
+    public Specs desk(String path) {
+        return env(Map.of("DESK", path)).restraints(new Restraints(false, Map.of(), Map.of("note", "noted\n")));
+    }
+
     public JobSpec build() {
-        return new JobSpec(argv, env, secrets, stdin, interactive, tools, bound, grace, Restraints.NONE);
+        return new JobSpec(argv, env, secrets, stdin, interactive, tools, bound, grace, restraints);
     }
 }

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.ByteArrayOutputStream;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.List;
 
 /** What a test has read of one job. */
 public final class Transcript implements AutoCloseable {
@@ -13,6 +15,7 @@ public final class Transcript implements AutoCloseable {
     private final Spool spool;
     private final ByteArrayOutputStream stdout = new ByteArrayOutputStream();
     private final ByteArrayOutputStream stderr = new ByteArrayOutputStream();
+    private final ArrayDeque<Spool.Question> questions = new ArrayDeque<>();
     private Spool.Event ending;
 
     public Transcript(Spool spool) {
@@ -42,6 +45,20 @@ public final class Transcript implements AutoCloseable {
         return this;
     }
 
+    public Spool.Question nextQuestion() throws Exception {
+        while (questions.isEmpty()) {
+            assertThat(ending)
+                    .as("ended without a question, saying: %s", stderr())
+                    .isNull();
+            step();
+        }
+        return questions.remove();
+    }
+
+    public List<Spool.Question> unreadQuestions() {
+        return List.copyOf(questions);
+    }
+
     public byte[] stdoutBytes() {
         return stdout.toByteArray();
     }
@@ -69,6 +86,7 @@ public final class Transcript implements AutoCloseable {
                 assertThat(bytes.length).isBetween(1, Spool.MAX_OUTPUT_BYTES);
                 (channel == Spool.Channel.STDOUT ? stdout : stderr).writeBytes(bytes);
             }
+            case Spool.Question question -> questions.add(question);
             case Spool.Quiet _ -> throw new AssertionError("The job fell silent after: " + stdout() + stderr());
             case Spool.Event last -> ending = last;
         }

@@ -3,6 +3,8 @@ package dev.reins.sandboxes.local;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.security.auth.module.UnixSystem;
+import dev.reins.sandboxes.JobSpec;
+import dev.reins.sandboxes.Restraints;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,6 +30,7 @@ final class Bubblewrap implements Confinement {
     private static final String ID = "1000";
     private static final String HOSTNAME = "sandbox";
     private static final Path TOOLS = Path.of("/opt/reins");
+    private static final Path DESK = TOOLS.resolve(".desk");
     private static final View VIEW = new View(
             "/workspace",
             "/home/agent",
@@ -120,7 +123,12 @@ final class Bubblewrap implements Confinement {
     }
 
     @Override
-    public List<String> wrapper(Layout layout, List<Path> tools) throws IOException {
+    public String deskPath(Desk desk) {
+        return DESK.toString();
+    }
+
+    @Override
+    public List<String> wrapper(Layout layout, SpoolFiles files, JobSpec spec) throws IOException {
         var argv = new ArrayList<String>();
         add(argv, "bwrap --unshare-pid --unshare-ipc --unshare-uts --unshare-cgroup-try --hostname " + HOSTNAME);
         add(argv, "--as-pid-1 --new-session --die-with-parent --chdir / --clearenv --setenv PATH " + VIEW.path());
@@ -130,7 +138,7 @@ final class Bubblewrap implements Confinement {
                         ? "--cap-drop ALL --cap-add CAP_SETUID --cap-add CAP_SETGID"
                         : "--unshare-user --uid %s --gid %s".formatted(ID, ID));
         add(argv, "--proc /proc --dev /dev --perms 1777 --tmpfs /dev/shm");
-        argv.addAll(mountArguments(layout, tools));
+        argv.addAll(mountArguments(layout, files, spec));
         add(argv, "--remount-ro /");
         argv.addAll(List.of("/bin/sh", "-c", INIT, "init"));
         if (root) {
@@ -148,7 +156,7 @@ final class Bubblewrap implements Confinement {
         argv.addAll(List.of(fixedWords.split(" ")));
     }
 
-    private List<String> mountArguments(Layout layout, List<Path> tools) throws IOException {
+    private List<String> mountArguments(Layout layout, SpoolFiles files, JobSpec spec) throws IOException {
         // The sandbox may have been made under another launcher's root.
         var table = new MountTable(Stream.concat(
                         hidden.stream(), Stream.ofNullable(layout.directory().getParent()))
@@ -162,14 +170,28 @@ final class Bubblewrap implements Confinement {
         for (String name : List.of("passwd", "group", "hosts")) {
             table.show(layout.directory().resolve(name), Path.of("/etc", name));
         }
-        var writable = Map.of(
+        Restraints restraints = spec.restraints();
+        for (var file : restraints.etcFiles().entrySet()) {
+            Trees.publish(files.etcFile(file.getKey()), file.getValue().getBytes(UTF_8));
+            table.show(files.etcFile(file.getKey()), Path.of("/etc", file.getKey()));
+        }
+        if (restraints.hasDesk()) {
+            table.show(files.desk().directory(), DESK);
+        }
+        var own = Map.of(
                 Path.of(VIEW.workspace()), layout.workspace(),
                 Path.of(VIEW.home()), layout.home(),
                 Path.of(VIEW.tmp()), layout.tmp());
-        writable.forEach((target, source) -> table.share(source, target));
+        for (var directory : own.entrySet()) {
+            if (restraints.readOnlyWorkspace() && directory.getValue().equals(layout.workspace())) {
+                table.show(directory.getValue(), directory.getKey());
+            } else {
+                table.share(directory.getValue(), directory.getKey());
+            }
+        }
         for (Path mount : mounts) {
             checkMount(mount, table);
-            for (var directory : writable.entrySet()) {
+            for (var directory : own.entrySet()) {
                 if (mount.startsWith(directory.getKey())) {
                     // Bubblewrap would make this mount point through any link that an earlier job left on the way.
                     Path point = directory.getValue().resolve(directory.getKey().relativize(mount));
@@ -180,7 +202,7 @@ final class Bubblewrap implements Confinement {
             table.show(mount, mount);
         }
         var toolsByPath = new HashMap<String, Path>();
-        for (Path tool : tools) {
+        for (Path tool : spec.tools()) {
             checkReadable(tool);
             Path other = toolsByPath.put(toolPath(tool), tool);
             if (other != null && !Files.isSameFile(other, tool)) {

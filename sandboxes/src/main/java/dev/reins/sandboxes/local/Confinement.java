@@ -1,5 +1,6 @@
 package dev.reins.sandboxes.local;
 
+import dev.reins.sandboxes.JobSpec;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -21,8 +22,10 @@ interface Confinement {
 
     String toolPath(Path tool);
 
+    String deskPath(Desk desk);
+
     /** The words before the command. They must put it in a new session. */
-    List<String> wrapper(Layout layout, List<Path> tools) throws IOException;
+    List<String> wrapper(Layout layout, SpoolFiles files, JobSpec spec) throws IOException;
 
     /** What to do about a trial job that failed with this message. */
     String remedy(String failure);

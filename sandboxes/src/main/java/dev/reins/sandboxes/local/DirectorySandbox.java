@@ -29,6 +29,11 @@ record DirectorySandbox(Layout layout, Confinement confinement, Watcher watcher)
     }
 
     @Override
+    public String desk(String job) {
+        return confinement.deskPath(spool(job).desk());
+    }
+
+    @Override
     public void write(List<SandboxFile> files) throws IOException {
         for (SandboxFile file : files) {
             Path target = locate(file);
@@ -57,8 +62,11 @@ record DirectorySandbox(Layout layout, Confinement confinement, Watcher watcher)
 
     @Override
     public Job job(String name) {
-        var files = new SpoolFiles(layout.jobs().resolve(Layout.checkedName(name)));
-        return new SupervisedJob(this, files, Supervisor.mark(layout.directory(), name));
+        return new SupervisedJob(this, spool(name), Supervisor.mark(layout.directory(), name));
+    }
+
+    private SpoolFiles spool(String job) {
+        return new SpoolFiles(layout.jobs().resolve(Layout.checkedName(job)));
     }
 
     private Path locate(SandboxFile file) throws IOException {
@@ -77,10 +85,5 @@ record DirectorySandbox(Layout layout, Confinement confinement, Watcher watcher)
         }
         throw new IOException(
                 "Cannot write '%s' into the sandbox. Give a file's relative path, without '..'.".formatted(path));
-    }
-
-    @Override
-    public String desk(String job) {
-        return job;
     }
 }

@@ -4,6 +4,7 @@ import dev.reins.sandboxes.Spool;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
+import java.nio.channels.Channel;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -11,6 +12,7 @@ import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /** Follows a spool's files, woken by file events. One thread reads; any thread may wake it. */
 final class FileSpool implements Spool {
@@ -20,6 +22,7 @@ final class FileSpool implements Spool {
     private final ArrayDeque<Tail> tails = new ArrayDeque<>();
     private final Semaphore changed = new Semaphore(0);
     private final AtomicBoolean woken = new AtomicBoolean();
+    private @Nullable QuestionTail questions;
     private Runnable unwatch = () -> {};
     private long livenessDue = System.nanoTime();
     private Optional<Event> ending = Optional.empty();
@@ -36,8 +39,11 @@ final class FileSpool implements Spool {
         try {
             if (files.prepare()) {
                 spool.unwatch = watcher.watch(files.directory(), spool::onChange);
-                spool.tail(Channel.STDOUT, stdoutOffset);
+                RandomAccessFile stdout = spool.tail(Channel.STDOUT, stdoutOffset);
                 spool.tail(Channel.STDERR, stderrOffset);
+                if (Files.exists(files.questions())) {
+                    spool.questions = new QuestionTail(files, stdout);
+                }
             }
         } catch (IOException e) {
             if (Files.exists(files.directory())) {
@@ -85,12 +91,15 @@ final class FileSpool implements Spool {
     @Override
     public void close() {
         unwatch.run();
-        for (Tail tail : tails) {
-            try {
+        try {
+            for (Tail tail : tails) {
                 tail.file().close();
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
             }
+            if (questions != null) {
+                questions.close();
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 
@@ -100,7 +109,7 @@ final class FileSpool implements Spool {
         }
     }
 
-    private void tail(Channel channel, long offset) throws IOException {
+    private RandomAccessFile tail(Channel channel, long offset) throws IOException {
         var file = new RandomAccessFile(files.output(channel).toFile(), "r");
         tails.add(new Tail(channel, file));
         file.seek(offset);
@@ -108,18 +117,27 @@ final class FileSpool implements Spool {
             ending = Optional.of(
                     new Lost("The job's output is shorter than what was read before, as after a power failure."));
         }
+        return file;
     }
 
-    /** The streams take turns. */
+    /** The next bytes of a file that has some unread. */
+    static byte[] readOn(RandomAccessFile file) throws IOException {
+        byte[] bytes = new byte[(int) Math.min(file.length() - file.getFilePointer(), MAX_OUTPUT_BYTES)];
+        file.readFully(bytes);
+        return bytes;
+    }
+
+    /** A question that is due comes first. The streams take turns. */
     private Optional<Event> read() throws IOException {
+        Optional<Question> question = questions == null ? Optional.empty() : questions.next();
+        if (question.isPresent()) {
+            return Optional.of(question.get());
+        }
         for (int turn = 0; turn < tails.size(); turn++) {
             Tail tail = tails.removeFirst();
             tails.addLast(tail);
-            long unread = tail.file().length() - tail.file().getFilePointer();
-            if (unread > 0) {
-                byte[] bytes = new byte[(int) Math.min(unread, MAX_OUTPUT_BYTES)];
-                tail.file().readFully(bytes);
-                return Optional.of(new Output(tail.channel(), bytes));
+            if (tail.file().getFilePointer() < tail.file().length()) {
+                return Optional.of(new Output(tail.channel(), readOn(tail.file())));
             }
         }
         return Optional.empty();

@@ -1,5 +1,6 @@
 package dev.reins.sandboxes.local;
 
+import dev.reins.sandboxes.JobSpec;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.OptionalInt;
@@ -41,7 +42,12 @@ public final class HostProvider extends DirectoryProvider {
         }
 
         @Override
-        public List<String> wrapper(Layout layout, List<Path> tools) {
+        public String deskPath(Desk desk) {
+            return desk.directory().toString();
+        }
+
+        @Override
+        public List<String> wrapper(Layout layout, SpoolFiles files, JobSpec spec) {
             return List.of("setsid");
         }
 

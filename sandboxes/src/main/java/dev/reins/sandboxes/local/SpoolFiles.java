@@ -47,6 +47,19 @@ record SpoolFiles(Path directory) {
         return directory.resolve("inbox");
     }
 
+    Path questions() {
+        return directory.resolve("questions");
+    }
+
+    Desk desk() {
+        return new Desk(directory.resolve("desk"));
+    }
+
+    /** Where a file that the job sees under /etc is kept. */
+    Path etcFile(String path) {
+        return directory.resolve("etc+" + path.replace('/', '+'));
+    }
+
     Path started() {
         return directory.resolve("started");
     }

@@ -17,10 +17,18 @@ record SupervisedJob(DirectorySandbox sandbox, SpoolFiles files, String mark) im
             return;
         }
         Confinement confinement = sandbox.confinement();
+        if (spec.restraints().needsIsolation() && !confinement.isolates()) {
+            throw new IllegalArgumentException(
+                    "A read-only workspace and files under /etc need isolation. Use a provider that isolates, such as local.");
+        }
         Confinement.View view = confinement.view(sandbox.layout());
         byte[] launch = Supervisor.launch(spec, view.workspace(), view.env(), mark);
         prepare();
-        List<String> wrapper = confinement.wrapper(sandbox.layout(), spec.tools());
+        if (spec.restraints().hasDesk()) {
+            Trees.touch(files.questions());
+            files.desk().furnish(spec.restraints().deskFiles());
+        }
+        List<String> wrapper = confinement.wrapper(sandbox.layout(), files, spec);
         Trees.publish(files.script(), Supervisor.SCRIPT.getBytes(UTF_8));
         Trees.publish(files.stdin(), spec.stdin());
         String purpose = "start the job in " + files.directory();
@@ -52,7 +60,10 @@ record SupervisedJob(DirectorySandbox sandbox, SpoolFiles files, String mark) im
     }
 
     @Override
-    public void answer(String questionId, byte[] answer) {}
+    public void answer(String questionId, byte[] answer) throws IOException {
+        prepare();
+        files.desk().answer(questionId, answer);
+    }
 
     @Override
     public void stop() throws IOException {

@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
 /** The calling convention of supervisor.sh. */
 final class Supervisor {
     private static final Pattern VARIABLE = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
-    static final String SCRIPT = load();
+    static final String SCRIPT = load("supervisor.sh");
 
     private Supervisor() {}
 
@@ -99,8 +99,8 @@ final class Supervisor {
         return "'" + text.replace("'", "'\\''") + "'";
     }
 
-    private static String load() {
-        try (InputStream script = Supervisor.class.getResourceAsStream("/dev/reins/sandboxes/supervisor.sh")) {
+    static String load(String name) {
+        try (InputStream script = Supervisor.class.getResourceAsStream("/dev/reins/sandboxes/" + name)) {
             return new String(Objects.requireNonNull(script).readAllBytes(), UTF_8);
         } catch (IOException e) {
             throw new UncheckedIOException(e);

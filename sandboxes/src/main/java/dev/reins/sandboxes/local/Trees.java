@@ -56,10 +56,14 @@ final class Trees {
 
     /** Makes a file appear whole, unless it is there: the first writer wins. */
     static void publish(Path file, byte[] content) throws IOException {
+        publish(file, content, false);
+    }
+
+    static void publish(Path file, byte[] content, boolean executable) throws IOException {
         Path draft = file.resolveSibling(
                 "draft-" + Long.toHexString(ThreadLocalRandom.current().nextLong()));
         try {
-            write(draft, content, false, OptionalInt.empty());
+            write(draft, content, executable, OptionalInt.empty());
             Files.createLink(file, draft);
         } catch (FileAlreadyExistsException _) {
             // An earlier attempt got this far.

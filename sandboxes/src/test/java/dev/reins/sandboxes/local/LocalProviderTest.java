@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.reins.sandboxes.Job;
 import dev.reins.sandboxes.SandboxProvider;
 import dev.reins.sandboxes.Transcript;
 import java.io.IOException;
@@ -130,5 +131,11 @@ class LocalProviderTest extends DirectoryProviderContract {
         assertThat(provider.probe().orElseThrow()).contains("would cover", "/opt/reins");
         reopen(List.of(readable(data.resolve("inside"))), List.of(data));
         assertThat(provider.probe().orElseThrow()).contains("is in the data directory");
+    }
+
+    @Test
+    void theJobCannotChangeItsDeskOrAnswerItself() throws Exception {
+        Job job = startAtDesk("cd \"$DESK\"; touch answers/x || echo x >>note || rm ask || echo refused");
+        assertThat(Transcript.toEnd(job).stdout()).isEqualTo("refused\n");
     }
 }
