@@ -12,6 +12,7 @@ import dev.reins.cli.commands.RunCommand;
 import dev.reins.cli.commands.ShowCommand;
 import dev.reins.cli.demo.DemoCommand;
 import dev.reins.cli.view.Terminal;
+import dev.reins.cli.view.Wording;
 import dev.reins.schemas.Refusal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -74,11 +75,7 @@ public final class Main {
         Terminal.standard()
                 .complain(
                         switch (failure) {
-                            case Refusal refusal -> refusal.getMessage();
-                            // A subclass's message is often no more than a path.
-                            case IOException plain
-                            when plain.getClass() == IOException.class -> String.valueOf(plain.getMessage());
-                            case IOException _, UncheckedIOException _ -> failure.toString();
+                            case Refusal _, IOException _, UncheckedIOException _ -> Wording.failure(failure);
                             default -> throw failure;
                         });
         return failure instanceof Refusal refusal ? ExitCode.of(refusal) : ExitCode.FAILED;

@@ -2,6 +2,7 @@ package dev.reins.launcher;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.reins.harnesses.Harnesses;
 import dev.reins.journal.JournalReader;
 import dev.reins.journal.JournalWriter;
 import dev.reins.journal.TopicFollower;
@@ -88,6 +89,11 @@ public final class Launcher extends VerticleBase {
                 .forEach(provider -> provider.probe().ifPresent(problem -> problems.put(provider.name(), problem)));
         problems.forEach(
                 (provider, problem) -> LOG.warn("Runs on the {} provider will be refused. {}", provider, problem));
+        Harnesses.all()
+                .forEach(harness -> harness.pin()
+                        .flatMap(services.pins()::obstacle)
+                        .ifPresent(obstacle ->
+                                LOG.warn("Runs of the {} harness will fail. {}", harness.name(), obstacle)));
         profile = new Profile(
                 settings.launcherId(),
                 UUID.randomUUID().toString(),

@@ -3,6 +3,7 @@ package dev.reins.cli.commands;
 import dev.reins.cli.view.Activity;
 import dev.reins.cli.view.Style;
 import dev.reins.cli.view.Terminal;
+import dev.reins.cli.view.Wording;
 import dev.reins.harnesses.Harness;
 import dev.reins.harnesses.Harnesses;
 import dev.reins.harnesses.Pin;
@@ -26,7 +27,7 @@ public final class InstallCommand implements Callable<Integer> {
     private List<String> names = new ArrayList<>();
 
     @Override
-    public Integer call() throws IOException, InterruptedException {
+    public Integer call() throws InterruptedException {
         Terminal terminal = Terminal.standard();
         List<Harness> harnesses = names.isEmpty()
                 ? Harnesses.all().stream()
@@ -35,18 +36,20 @@ public final class InstallCommand implements Callable<Integer> {
                 : names.stream()
                         .map(name -> Harnesses.require(name.toLowerCase(Locale.ROOT)))
                         .toList();
+        int exitCode = ExitCode.OK;
         for (Harness harness : harnesses) {
-            terminal.out()
-                    .line(
-                            Style.PLAIN,
-                            harness.name()
-                                    + (harness.pin().isEmpty()
-                                            ? " has nothing to install"
-                                            : " is installed in "
-                                                    + install(harness.pin().get(), terminal)));
-            terminal.flush();
+            try {
+                String outcome = harness.pin().isEmpty()
+                        ? " has nothing to install"
+                        : " is installed in " + install(harness.pin().get(), terminal);
+                terminal.out().line(Style.PLAIN, harness.name() + outcome);
+                terminal.flush();
+            } catch (IOException e) {
+                terminal.complain("%s was not installed. %s".formatted(harness.name(), Wording.failure(e)));
+                exitCode = ExitCode.FAILED;
+            }
         }
-        return ExitCode.OK;
+        return exitCode;
     }
 
     /** Returns the pin's directory, showing progress if it has to be fetched. */
@@ -56,7 +59,7 @@ public final class InstallCommand implements Callable<Integer> {
         if (installed.isPresent()) {
             return installed.get();
         }
-        try (var _ = Activity.announce(terminal, "Installing %s with npm".formatted(pin.name()))) {
+        try (var _ = Activity.announce(terminal, "Installing " + pin.name())) {
             return cache.install(pin, INSTALL_PATIENCE);
         }
     }

@@ -2,10 +2,12 @@ package dev.reins.cli.view;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.reins.schemas.Refusal;
 import dev.reins.schemas.Run;
 import dev.reins.schemas.RunError;
 import dev.reins.schemas.RunStatus;
 import dev.reins.schemas.Usage;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Locale;
@@ -70,5 +72,12 @@ public final class Wording {
     /** The word as a shell must be given it. */
     public static String shellWord(String word) {
         return word.matches("[\\w./:=@+-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
+    }
+
+    /** Our own exceptions have whole sentences. Another's message is often no more than a path. */
+    public static String failure(Throwable failure) {
+        return failure instanceof Refusal || failure.getClass() == IOException.class
+                ? String.valueOf(failure.getMessage())
+                : failure.toString();
     }
 }

@@ -1,13 +1,8 @@
 package dev.reins.launcher.pins;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.reins.harnesses.Pin;
-import dev.reins.launcher.source.HostCommand;
 import dev.reins.launcher.source.TimeLimit;
-import dev.reins.schemas.Sha256;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -16,34 +11,29 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
-import java.util.stream.Stream;
-import org.brotli.dec.BrotliInputStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The pinned harnesses that this machine has installed. Threads and processes may share one directory. */
 public final class PinCache {
     private static final Logger LOG = LoggerFactory.getLogger(PinCache.class);
-    private static final String LOCK_FILE = "package-lock.json";
-    private static final String STAGING_PREFIX = ".installing-";
-    private static final int HASH_CHARS = 12;
+    private static final String WORK = ".work";
 
     private final Path directory;
-    private final String npm;
+    private final SearchPath programs;
     private final Map<String, Path> homes = new ConcurrentHashMap<>();
 
     public PinCache(Path cacheDirectory) {
-        this(cacheDirectory, "npm");
+        this(cacheDirectory, SearchPath.ofThisProcess());
     }
 
-    PinCache(Path cacheDirectory, String npm) {
+    PinCache(Path cacheDirectory, SearchPath programs) {
         this.directory = cacheDirectory.toAbsolutePath();
-        this.npm = npm;
+        this.programs = programs;
     }
 
     public static Path defaultDirectory(Map<String, String> env) {
@@ -67,98 +57,74 @@ public final class PinCache {
         if (installed(pin).isPresent()) {
             return homeOf(pin);
         }
-        if (!Files.isDirectory(directory)) {
-            createDirectory();
+        Optional<String> obstacle = obstacle(pin);
+        if (obstacle.isPresent()) {
+            throw new IOException(obstacle.get());
         }
-        var time = new TimeLimit("Installing " + pin.name() + " with npm", limit);
+        // Each pin has a lock of its own, so that none waits for another's download.
+        Path work = createWorkDirectory(pin);
+        var time = new TimeLimit("Installing " + pin.name(), limit);
         return DirectoryLock.holding(
-                directory, time, () -> installed(pin).isPresent() ? homeOf(pin) : fetch(pin, time));
+                work, time, () -> installed(pin).isPresent() ? homeOf(pin) : fetch(pin, work.resolve("staging"), time));
     }
 
-    private void createDirectory() throws IOException {
+    /** Why the pin is missing and cannot be installed, with the remedy, as far as that shows with no network. */
+    public Optional<String> obstacle(Pin pin) {
+        if (installed(pin).isPresent()) {
+            return Optional.empty();
+        } else if (!new Locks(pin).coverThisMachine()) {
+            return Optional.of(
+                    "Reins pins no build of %s for %s. Use another harness, or name your own copy in the request's `command`."
+                            .formatted(pin.name(), Locks.machine()));
+        }
+        return Installer.neededBy(pin).stream()
+                .filter(installer -> programs.find(installer.program()).isEmpty())
+                .findFirst()
+                .map(missing -> "Installing %s takes %s, which is not on the PATH. %s Then run `reins install %s`."
+                        .formatted(pin.name(), missing.program(), missing.remedy(), pin.name()));
+    }
+
+    private Path createWorkDirectory(Pin pin) throws IOException {
         try {
-            share(Files.createDirectories(directory));
+            if (!Files.isDirectory(directory)) {
+                share(Files.createDirectories(directory));
+            }
+            return Files.createDirectories(directory.resolve(WORK).resolve(pin.name()));
         } catch (IOException e) {
             throw new IOException(
-                    "Cannot create the cache (%s). Set REINS_CACHE to a writable directory.".formatted(e), e);
+                    "Cannot write to the cache (%s). Set REINS_CACHE to a writable directory.".formatted(e), e);
         }
     }
 
-    private Path fetch(Pin pin, TimeLimit time) throws IOException, InterruptedException {
+    private Path fetch(Pin pin, Path staging, TimeLimit time) throws IOException, InterruptedException {
         try {
-            Path staging = Files.createTempDirectory(directory, STAGING_PREFIX);
-            for (String file : List.of("package.json", LOCK_FILE)) {
-                Files.write(staging.resolve(file), resource(pin.name(), file));
-            }
-            runNpm(pin, staging, time);
-            if (pin.form() == Pin.Form.BROTLI) {
-                unpack(pin, staging);
-            }
-            for (Path path : tree(staging)) {
+            // A name of its own, since the npm of a killed installation may still be writing.
+            Path attempt = Files.createTempDirectory(Files.createDirectories(staging), "");
+            Path home = attempt.resolve("home");
+            new Fetch(pin, home, attempt.resolve("downloads"), programs, time).perform();
+            for (Path path : FileTree.list(home)) {
                 share(path);
                 flush(path);
             }
             // Whatever is there has lost its executable.
-            delete(homeOf(pin));
-            return Files.move(staging, homeOf(pin), StandardCopyOption.ATOMIC_MOVE);
+            FileTree.delete(homeOf(pin));
+            return Files.move(home, homeOf(pin), StandardCopyOption.ATOMIC_MOVE);
         } finally {
-            deleteStaging();
-        }
-    }
-
-    private void runNpm(Pin pin, Path staging, TimeLimit time) throws IOException, InterruptedException {
-        var program = new ProcessBuilder(
-                        npm,
-                        "ci",
-                        "--ignore-scripts",
-                        "--include=optional",
-                        "--no-audit",
-                        "--no-fund",
-                        "--no-update-notifier")
-                .directory(staging.toFile());
-        HostCommand result = HostCommand.run(
-                program,
-                new byte[0],
-                time,
-                "Reins fetches %s with npm: install Node.js and npm.".formatted(pin.name()));
-        String remedy = "Check that npm can reach its registry, then run `reins install %s`.".formatted(pin.name());
-        if (result.status() != 0) {
-            throw new IOException("npm could not install %s (status %d). %s\n%s"
-                    .formatted(pin.name(), result.status(), remedy, result.stderr()));
-        }
-        // The native binary is an optional dependency, and npm exits 0 without one that it could not download.
-        if (!Files.exists(staging.resolve(pin.shipped()))) {
-            throw new IOException(
-                    "npm left no executable %s: its download failed, or this is not Linux on x64 or arm64. %s"
-                            .formatted(pin.shipped(), remedy));
+            discard(staging);
         }
     }
 
     /** Also clears what a killed installation left. */
-    private void deleteStaging() {
-        try (var abandoned = Files.newDirectoryStream(directory, STAGING_PREFIX + "*")) {
-            for (Path staging : abandoned) {
-                delete(staging);
-            }
+    private static void discard(Path staging) {
+        try {
+            FileTree.delete(staging);
         } catch (IOException | UncheckedIOException e) {
-            LOG.warn("An unfinished installation stays in {} until the next one: {}", directory, e.toString());
+            LOG.warn("An unfinished installation stays in {} until the next one: {}", staging, e.toString());
         }
     }
 
     private Path homeOf(Pin pin) {
-        return homes.computeIfAbsent(
-                pin.name(),
-                name -> directory.resolve(
-                        name + "-" + Sha256.hex(resource(name, LOCK_FILE)).substring(0, HASH_CHARS)));
-    }
-
-    private static byte[] resource(String pin, String file) {
-        String name = "/pins/" + pin + "/" + file;
-        try (InputStream stream = Pin.class.getResourceAsStream(name)) {
-            return requireNonNull(stream, name + " is not on the class path").readAllBytes();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return homes.computeIfAbsent(pin.name(), name -> directory.resolve(name + "-" + new Locks(pin).fingerprint()));
     }
 
     /** Sandboxes run under other uids than ours. */
@@ -176,30 +142,5 @@ public final class PinCache {
                 file.getFD().sync();
             }
         }
-    }
-
-    private static void delete(Path root) throws IOException {
-        if (Files.exists(root)) {
-            for (Path path : tree(root).reversed()) {
-                Files.delete(path);
-            }
-        }
-    }
-
-    private static List<Path> tree(Path root) throws IOException {
-        try (Stream<Path> paths = Files.walk(root)) {
-            return paths.toList();
-        }
-    }
-
-    private static void unpack(Pin pin, Path staging) throws IOException {
-        Path packed = staging.resolve(pin.shipped());
-        Path program = staging.resolve(pin.executable());
-        Files.createDirectories(program.getParent());
-        try (var bytes = new BrotliInputStream(Files.newInputStream(packed))) {
-            Files.copy(bytes, program);
-        }
-        Files.setPosixFilePermissions(program, PosixFilePermissions.fromString("rwxr-xr-x"));
-        Files.delete(packed);
     }
 }

@@ -17,26 +17,26 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.Executors;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.io.TempDir;
 
-/** With a stand-in for npm. {@code PinnedCodexTest} installs with the real one. */
+/** With stand-ins for npm and micromamba. {@code PinnedCodexTest} installs with the real one. */
 class PinCacheTest {
-    private static final Pin PIN = new Pin("codex", Pin.Form.NATIVE, "node_modules/agent");
+    private static final Pin PIN = new Pin("codex", Pin.Form.NATIVE, List.of("node_modules/@openai/codex/agent"));
     private static final Duration LIMIT = Duration.ofSeconds(30);
     private static final String INSTALL =
-            "umask 077; mkdir node_modules; echo >node_modules/agent; chmod u+x node_modules/agent";
+            "umask 077; mkdir -p node_modules/@openai/codex; install -m 700 /dev/null " + PIN.shipped();
 
     @TempDir
     Path root;
 
     @Test
     void installsOnceForManyCallersAndForEveryUid() throws Exception {
-        PinCache cache = withNpm("echo \"$1 $2\" >>../../calls; " + INSTALL);
-        Files.createDirectories(root.resolve("cache/.installing-abandoned/node_modules"));
+        PinCache cache = withNpm("echo \"$1 $2\" >>$TEST/calls; " + INSTALL);
+        Files.createDirectories(root.resolve("cache/.work/codex/staging/abandoned"));
         assertThat(cache.installed(PIN)).isEmpty();
         try (var threads = Executors.newVirtualThreadPerTaskExecutor()) {
-            Callable<Path> install = () ->
-                    new PinCache(root.resolve("cache"), root.resolve("npm").toString()).install(PIN, LIMIT);
+            Callable<Path> install = () -> cache().install(PIN, LIMIT);
             for (var result : threads.invokeAll(Collections.nCopies(8, install))) {
                 assertThat(cache.installed(PIN)).contains(result.get());
             }
@@ -49,7 +49,8 @@ class PinCacheTest {
                     .isEqualTo("rwxr-xr-x");
         }
         assertThat(root.resolve("cache").toFile().list())
-                .containsExactlyInAnyOrder(".lock", home.getFileName().toString());
+                .containsExactlyInAnyOrder(".work", home.getFileName().toString());
+        assertNothingStaged();
     }
 
     @Test
@@ -61,21 +62,20 @@ class PinCacheTest {
 
     @Test
     void failuresNameTheRemedyAndLeaveNothing() {
-        assertThatThrownBy(() -> new PinCache(
-                                root.resolve("cache"), root.resolve("absent").toString())
-                        .install(PIN, LIMIT))
-                .hasMessageContaining("install Node.js");
+        assertThatThrownBy(() -> cache().install(PIN, LIMIT)).hasMessageContaining("Install Node.js");
         assertThatThrownBy(() -> withNpm("echo offline >&2; exit 1").install(PIN, LIMIT))
                 .hasMessageContainingAll("offline", "reins install codex");
-        assertThatThrownBy(() -> withNpm("exit 0").install(PIN, LIMIT)).hasMessageContaining("no executable");
+        assertThatThrownBy(() -> withNpm("exit 0").install(PIN, LIMIT))
+                .hasMessageContaining("could not download all of codex");
         assertThatThrownBy(() -> withNpm("exec sleep 600").install(PIN, Duration.ofMillis(200)))
                 .hasMessageContaining("did not finish");
-        assertThat(root.resolve("cache").toFile().list()).containsExactly(".lock");
+        assertThat(root.resolve("cache").toFile().list()).containsExactly(".work");
+        assertNothingStaged();
     }
 
     @Test
     void anInterruptEndsNpm() throws Exception {
-        PinCache cache = withNpm("echo $$ >../../draft; mv ../../draft ../../pid; exec sleep 600");
+        PinCache cache = withNpm("echo $$ >$TEST/draft; mv $TEST/draft $TEST/pid; exec sleep 600");
         var install = new FutureTask<>(() -> cache.install(PIN, LIMIT));
         Thread installer = Thread.startVirtualThread(install);
         await().until(() -> Files.exists(root.resolve("pid")));
@@ -84,7 +84,8 @@ class PinCacheTest {
         assertThat(ProcessHandle.of(
                         Long.parseLong(Files.readString(root.resolve("pid")).strip())))
                 .isEmpty();
-        assertThat(root.resolve("cache").toFile().list()).containsExactly(".lock");
+        assertThat(root.resolve("cache").toFile().list()).containsExactly(".work");
+        assertNothingStaged();
     }
 
     @Test
@@ -97,9 +98,65 @@ class PinCacheTest {
                 .hasToString("/h/.cache/reins");
     }
 
+    @Test
+    void onePinDoesNotWaitForAnother() throws Exception {
+        PinCache cache =
+                withNpm("if grep -q grok package.json; then touch $TEST/began; exec sleep 600; fi; " + INSTALL);
+        Pin slow = new Pin("grok", Pin.Form.BROTLI, List.of("node_modules/@xai-official/grok-linux-x64/grok.br"));
+        Thread installer =
+                Thread.startVirtualThread(new FutureTask<>(() -> cache.install(slow, Duration.ofMinutes(5))));
+        try {
+            await().until(() -> Files.exists(root.resolve("began")));
+            assertThat(cache.install(PIN, LIMIT).resolve(PIN.executable())).isExecutable();
+        } finally {
+            installer.interrupt();
+            installer.join();
+        }
+    }
+
+    @Test
+    void aBuildThatIsNotLockedIsAnObstacle() throws IOException {
+        var unlocked =
+                new Pin("grok", Pin.Form.BROTLI, List.of("node_modules/@xai-official/grok-linux-riscv64/grok.br"));
+        assertThat(withNpm(INSTALL).obstacle(unlocked).orElseThrow()).contains("pins no build of grok for Linux");
+    }
+
+    @Test
+    @EnabledOnOs(architectures = "amd64")
+    void nodeNeedsMicromambaAndTheLockedArchives() throws IOException {
+        var script = new Pin("codex-acp", Pin.Form.NODE_SCRIPT, PIN.files());
+        PinCache cache = withNpm(INSTALL);
+        assertThat(cache.obstacle(PIN)).isEmpty();
+        assertThatThrownBy(() -> cache.install(script, LIMIT))
+                .hasMessageContainingAll("Install micromamba", "reins install codex-acp");
+
+        standIn("micromamba", """
+        echo "$@" >$TEST/arguments
+        for spec; do
+          case $spec in [a-z]*=*) echo altered >"$CONDA_PKGS_DIRS/$(echo "$spec" | tr = -).conda" ;; esac
+        done""");
+        assertThatThrownBy(() -> cache.install(script, LIMIT)).hasMessageContaining("with the locked SHA-256");
+        assertThat(root.resolve("arguments"))
+                .content()
+                .contains("--no-rc --override-channels --channel=conda-forge", "nodejs=24.");
+        assertThat(cache.installed(script)).isEmpty();
+    }
+
+    private void assertNothingStaged() {
+        assertThat(root.resolve("cache/.work/codex").toFile().list()).containsExactly(".lock");
+    }
+
+    private PinCache cache() {
+        return new PinCache(root.resolve("cache"), new SearchPath(root.toString()));
+    }
+
     private PinCache withNpm(String script) throws IOException {
-        Path npm = Files.writeString(root.resolve("npm"), "#!/bin/sh\n" + script + "\n");
-        Files.setPosixFilePermissions(npm, PosixFilePermissions.fromString("rwx------"));
-        return new PinCache(root.resolve("cache"), npm.toString());
+        standIn("npm", script);
+        return cache();
+    }
+
+    private void standIn(String name, String script) throws IOException {
+        Path program = Files.writeString(root.resolve(name), "#!/bin/sh\nTEST=${0%/*}\n" + script + "\n");
+        Files.setPosixFilePermissions(program, PosixFilePermissions.fromString("rwx------"));
     }
 }
