@@ -1,0 +1,4 @@
+@NullMarked
+package dev.reins.harnesses.claude;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.reins.harnesses.grok;
+
+import org.jspecify.annotations.NullMarked;
