@@ -6,6 +6,7 @@ import dev.reins.harnesses.Signal;
 import dev.reins.harnesses.Turn;
 import dev.reins.harnesses.policy.CommandPolicy;
 import dev.reins.schemas.Entry;
+import dev.reins.schemas.ErrorCode;
 import dev.reins.schemas.Json;
 import dev.reins.schemas.Ruling;
 import dev.reins.schemas.RunError;
@@ -17,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What the agent has said, is doing and is owed: a pure fold of its entries. */
 final class AgentProgress {
+    private static final int MAX_UNANSWERED = 1000;
+
     private final Harness harness;
     private final OutputReader output;
     private final Turn turn;
@@ -24,6 +27,7 @@ final class AgentProgress {
     private final Dialogue dialogue = new Dialogue();
     private final Docket docket = new Docket();
     private final @Nullable Trespass trespass;
+    private boolean flooded;
 
     AgentProgress(RunRequest request, Harness harness) {
         this.harness = harness;
@@ -80,10 +84,12 @@ final class AgentProgress {
             if (trespass != null) {
                 trespass.observe(signal);
             }
-            if (signal instanceof Signal.Cue cue) {
-                dialogue.add(cue);
-            } else if (signal instanceof Signal.Asked request) {
-                docket.onRequest(entry.seq(), request);
+            flooded |= dialogue.owed() + docket.unsettled() > MAX_UNANSWERED;
+            switch (signal) {
+                case Signal.Cue cue when !flooded -> dialogue.add(cue);
+                case Signal.Asked request when !flooded -> docket.onRequest(entry.seq(), request);
+                case Signal.ToolStarted call when trespass != null -> docket.onCall(call);
+                default -> {}
             }
         }
     }
@@ -95,6 +101,11 @@ final class AgentProgress {
 
     /** What makes the run fail whatever the agent says of itself. */
     Optional<RunError> breach() {
+        if (flooded) {
+            return Optional.of(ErrorCode.HARNESS_FAILED.error(
+                    "The agent made over %d requests without waiting for the replies. See its stdout in the journal."
+                            .formatted(MAX_UNANSWERED)));
+        }
         return trespass == null ? Optional.empty() : trespass.error();
     }
 

@@ -80,12 +80,12 @@ final class Attendant {
     }
 
     private Ruling rule(String question, Signal.Asked request) {
-        boolean restricted = policy != null && request.isCommand();
-        return new Ruling(
-                question,
-                request.text(),
-                restricted ? requireNonNull(policy).decide(request.text()) : Ruling.Decision.ALLOW,
-                null);
+        if (policy == null || !request.isCommand()) {
+            return new Ruling(question, request.text(), Ruling.Decision.ALLOW, null);
+        }
+        return request.text().isBlank()
+                ? new Ruling(question, Trespass.UNSEEN, Ruling.Decision.DENY, null)
+                : new Ruling(question, request.text(), policy.decide(request.text()), null);
     }
 
     private void enter(Ruling ruling) {

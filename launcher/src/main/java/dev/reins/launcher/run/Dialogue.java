@@ -39,6 +39,10 @@ final class Dialogue {
         return Optional.ofNullable(lastAnswered);
     }
 
+    int owed() {
+        return owed.size();
+    }
+
     int replies() {
         return replies;
     }

@@ -15,6 +15,9 @@ import java.util.SequencedMap;
 
 /** The commands that an agent has asked to run, and what became of each, as a fold. */
 final class Docket {
+    private static final int MAX_LATEST_CALLS = 64;
+
+    private final SequencedMap<String, Signal.ToolStarted> latestCalls = new LinkedHashMap<>();
     private final SequencedMap<String, Signal.Asked> requests = new LinkedHashMap<>();
     private final SequencedMap<String, Ruling> open = new LinkedHashMap<>();
     private final Map<String, Boolean> decided = new HashMap<>();
@@ -22,7 +25,30 @@ final class Docket {
 
     /** A request on the agent's stdout, which the entry of this number completed. */
     void onRequest(long seq, Signal.Asked request) {
-        requests.put("line-" + seq, request);
+        requests.put("line-" + seq, request.text().isEmpty() ? completed(request) : request);
+    }
+
+    void onCall(Signal.ToolStarted call) {
+        latestCalls.put(call.id(), call);
+        if (latestCalls.size() > MAX_LATEST_CALLS) {
+            latestCalls.pollFirstEntry();
+        }
+    }
+
+    /** A request may name only a call that was announced before. Whatever is not known to be otherwise is a command. */
+    private Signal.Asked completed(Signal.Asked request) {
+        Signal.ToolStarted call = latestCalls.get(request.toolCallId());
+        if (call != null && call.name().equals("shell")) {
+            return new Signal.Asked(
+                    request.line(), call.id(), call.arguments().path("command").asText(), true);
+        }
+        return call == null || request.isCommand()
+                ? new Signal.Asked(request.line(), request.toolCallId(), "", true)
+                : new Signal.Asked(request.line(), call.id(), call.name(), false);
+    }
+
+    int unsettled() {
+        return requests.size();
     }
 
     /** Returns the cue to reply to, if the ruling settles a request on stdout. */

@@ -9,17 +9,22 @@ import dev.reins.schemas.Text;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Notices a command that ran against the policy, in an agent that has no gate and is trusted to ask first. */
 final class Trespass {
+    static final String UNSEEN = "(a command that the agent did not show)";
+
     private static final int MAX_OPEN_CALLS = 1024;
     private static final int MAX_COMMAND_CHARS = 1000;
 
     private final CommandPolicy policy;
-    private final Map<String, String> needingLeave = new HashMap<>();
+    /** Each open shell call, with its command if that needs leave. */
+    private final Map<String, Optional<String>> needingLeave = new HashMap<>();
+
     private final Set<String> askedAbout = new HashSet<>();
     private @Nullable String command;
 
@@ -34,13 +39,17 @@ final class Trespass {
                 && call.name().equals("shell")
                 && needingLeave.size() < MAX_OPEN_CALLS) {
             String text = call.arguments().path("command").asText();
-            if (policy.decide(text) != Ruling.Decision.ALLOW) {
-                needingLeave.put(call.id(), Text.cap(text, MAX_COMMAND_CHARS));
+            if (text.isBlank()) {
+                needingLeave.putIfAbsent(call.id(), Optional.of(UNSEEN));
+            } else {
+                boolean allowed = policy.decide(text) == Ruling.Decision.ALLOW;
+                needingLeave.put(
+                        call.id(), allowed ? Optional.empty() : Optional.of(Text.cap(text, MAX_COMMAND_CHARS)));
             }
         } else if (signal instanceof Signal.ToolEnded call) {
-            String text = needingLeave.remove(call.id());
-            if (!askedAbout.remove(call.id()) && text != null && call.outcome() != Signal.ToolOutcome.REFUSED) {
-                command = text;
+            Optional<String> text = Objects.requireNonNullElse(needingLeave.remove(call.id()), Optional.empty());
+            if (!askedAbout.remove(call.id()) && text.isPresent() && call.outcome() != Signal.ToolOutcome.REFUSED) {
+                command = text.get();
             }
         }
     }
