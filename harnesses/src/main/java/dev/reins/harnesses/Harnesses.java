@@ -1,7 +1,9 @@
 package dev.reins.harnesses;
 
+import dev.reins.harnesses.acp.Acp;
 import dev.reins.harnesses.claude.ClaudeCode;
 import dev.reins.harnesses.codex.Codex;
+import dev.reins.harnesses.codex.CodexAcp;
 import dev.reins.harnesses.exec.Exec;
 import dev.reins.harnesses.grok.Grok;
 import dev.reins.schemas.Field;
@@ -12,7 +14,8 @@ import java.util.stream.Collectors;
 
 /** The agents that Reins can run. */
 public final class Harnesses {
-    private static final List<Harness> ALL = List.of(new Codex(), new Grok(), new ClaudeCode(), new Exec());
+    private static final List<Harness> ALL =
+            List.of(new Codex(), new Grok(), new ClaudeCode(), new CodexAcp(), new Acp(), new Exec());
 
     private Harnesses() {}
 

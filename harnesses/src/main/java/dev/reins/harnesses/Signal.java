@@ -25,7 +25,7 @@ public sealed interface Signal {
     /**
      * The agent asks leave for a tool call. Once that is decided, the line becomes a {@link Cue}.
      *
-     * @param text the shell command, or else what the call is about
+     * @param text the shell command, or else what the call is about; empty if this line does not say
      */
     record Asked(JsonNode line, String toolCallId, String text, boolean isCommand) implements Signal {}
 
@@ -34,7 +34,7 @@ public sealed interface Signal {
 
     record Reasoning(String text, boolean fragment) implements Signal {}
 
-    /** A tool call began. A shell command has the name {@code shell} and the argument {@code command}. */
+    /** A tool call began. A shell command has the name {@code shell} and the argument {@code command}, which is empty if the agent does not show it. */
     record ToolStarted(String id, String name, JsonNode arguments) implements Signal {}
 
     /**

@@ -18,8 +18,7 @@ import java.util.Optional;
 /** OpenAI's Codex CLI, run as {@code codex exec --json}. */
 public final class Codex implements Harness {
 
-    private static final Vendor OPENAI =
-            new Vendor("https://api.openai.com/v1", List.of("CODEX_API_KEY", "OPENAI_API_KEY"));
+    static final Vendor OPENAI = new Vendor("https://api.openai.com/v1", List.of("CODEX_API_KEY", "OPENAI_API_KEY"));
 
     @Override
     public String name() {
@@ -41,12 +40,16 @@ public final class Codex implements Harness {
         var argv = new ArrayList<>(placement.program(request, Pins.CODEX));
         // Codex's own sandbox cannot nest inside ours: every command would fail.
         String sandbox = placement.isolated() ? "danger-full-access" : "workspace-write";
-        argv.addAll(List.of("exec", "--json", "--skip-git-repo-check", "--sandbox", sandbox, "-"));
+        argv.addAll(List.of("exec", "--json", "--skip-git-repo-check", "--sandbox", sandbox));
+        if (CodexGate.isInHome(placement)) {
+            argv.add(CodexGate.TRUST_FLAG);
+        }
+        argv.add("-");
         return new Launch(
                 List.copyOf(argv),
-                Map.of("CODEX_HOME", placement.home() + "/" + CodexConfig.DIRECTORY),
+                Map.of("CODEX_HOME", CodexConfig.directory(placement)),
                 CodexConfig.homeFiles(request, placement),
-                Map.of(),
+                CodexGate.etcFiles(placement),
                 requireNonNullElse(request.prompt(), ""),
                 CodexConfig.KEY_VARIABLE);
     }
@@ -58,6 +61,16 @@ public final class Codex implements Harness {
 
     @Override
     public List<Signal> read(JsonNode line) {
-        return CodexEvents.read(line);
+        return CodexEvents.read(this, line);
+    }
+
+    @Override
+    public boolean isGated() {
+        return true;
+    }
+
+    @Override
+    public Optional<String> skillsDirectory() {
+        return Optional.of(CodexConfig.SKILLS);
     }
 }

@@ -2,6 +2,8 @@ package dev.reins.harnesses.codex;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.reins.harnesses.Harness;
+import dev.reins.harnesses.ModelFailure;
 import dev.reins.harnesses.Signal;
 import dev.reins.harnesses.Signal.ToolOutcome;
 import dev.reins.schemas.Json;
@@ -20,7 +22,7 @@ final class CodexEvents {
 
     private CodexEvents() {}
 
-    static List<Signal> read(JsonNode line) {
+    static List<Signal> read(Harness codex, JsonNode line) {
         JsonNode item = line.path("item");
         return switch (text(line, "type")) {
             case "thread.started" ->
@@ -29,7 +31,8 @@ final class CodexEvents {
             case "item.completed" -> completed(item);
             // Whether or not it is fatal: only turn.failed says so.
             case "error" -> List.of(new Signal.Warning(text(line, "message")));
-            case "turn.failed" -> List.of(new Signal.Ended(CodexFailure.of(text(line.path("error"), "message"))));
+            case "turn.failed" ->
+                List.of(new Signal.Ended(ModelFailure.of(codex, text(line.path("error"), "message"))));
             case "turn.completed" -> turnCompleted(line.path("usage"));
             default -> List.of();
         };
@@ -48,7 +51,10 @@ final class CodexEvents {
         return switch (text(item, "type")) {
             case "agent_message", "plan" -> List.of(new Signal.Message(text(item, "text"), false));
             case "reasoning" -> List.of(new Signal.Reasoning(text(item, "text"), false));
-            case "error" -> List.of(new Signal.Warning(text(item, "message")));
+            case "error" ->
+                text(item, "message").contains(CodexGate.TRUST_FLAG)
+                        ? List.of()
+                        : List.of(new Signal.Warning(text(item, "message")));
             // The list closes with the turn. As a call that ran, it would hide a refusal straight before it.
             case "todo_list" -> List.of(new Signal.Reasoning(checklist(item.path("items")), false));
             default ->

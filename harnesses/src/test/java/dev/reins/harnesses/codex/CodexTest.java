@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.reins.harnesses.Launch;
+import dev.reins.harnesses.ModelFailure;
 import dev.reins.harnesses.Placement;
 import dev.reins.harnesses.Signal;
 import dev.reins.schemas.Json;
@@ -48,8 +49,8 @@ class CodexTest {
             Codex ran out of room in the context window                     | harness_failed
             """)
     void classifiesFailures(String message, String code) {
-        assertThat(CodexFailure.of(message).code()).isEqualTo(code);
-        assertThat(CodexFailure.of(message).message()).contains(message);
+        assertThat(ModelFailure.of(codex, message).code()).isEqualTo(code);
+        assertThat(ModelFailure.of(codex, message).message()).contains(message);
     }
 
     @Test

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.reins.harnesses.acp;
+
+import org.jspecify.annotations.NullMarked;
