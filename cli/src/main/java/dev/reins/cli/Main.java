@@ -11,6 +11,7 @@ import dev.reins.cli.commands.RemoveCommand;
 import dev.reins.cli.commands.RunCommand;
 import dev.reins.cli.commands.ShowCommand;
 import dev.reins.cli.demo.DemoCommand;
+import dev.reins.cli.doctor.DoctorCommand;
 import dev.reins.cli.view.Terminal;
 import dev.reins.cli.view.Wording;
 import dev.reins.schemas.Refusal;
@@ -42,6 +43,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             UpCommand.class,
             DownCommand.class,
             InstallCommand.class,
+            DoctorCommand.class,
             CommandLine.HelpCommand.class
         })
 public final class Main {

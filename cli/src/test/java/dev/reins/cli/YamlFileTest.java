@@ -32,6 +32,7 @@ class YamlFileTest {
     void aSyntaxErrorNamesItsLine(@TempDir Path directory) {
         assertThatThrownBy(() -> read(directory, "env:\n\tA: one\n"))
                 .hasMessageContaining("Not valid YAML")
-                .hasMessageContaining("line 2");
+                .hasMessageContaining("line 2")
+                .hasMessageNotContaining("line 1");
     }
 }

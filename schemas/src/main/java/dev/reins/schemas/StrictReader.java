@@ -114,7 +114,10 @@ public final class StrictReader {
                     ErrorCode.INVALID_REQUEST,
                     "The %s is nested too deeply, or has a name or number that is too long.".formatted(format));
         }
-        JsonLocation at = e instanceof JsonProcessingException json ? json.getLocation() : null;
+        // The YAML scanner's own exception is the cause, and names its place. Jackson's is that of the token before.
+        JsonLocation at = e instanceof JsonProcessingException json && !(json.getCause() instanceof RuntimeException)
+                ? json.getLocation()
+                : null;
         String where = at == null ? "" : " at line %d, column %d".formatted(at.getLineNr(), at.getColumnNr());
         String why = e instanceof JsonProcessingException json ? json.getOriginalMessage() : e.getMessage();
         return new Refusal(

@@ -50,7 +50,8 @@ public final class DownCommand implements Callable<Integer> {
                     "The server in %s seems to run in another container. Stop it there."
                             .formatted(local.data().root()));
         }
-        List<String> active = activeRuns(local.data());
+        // With no gateway there is nobody to ask, which matters only if runs are to be cancelled.
+        List<String> active = cancel || server.map(ServerInfo::url).isPresent() ? activeRuns(local.data()) : List.of();
         try (var _ = new Activity(terminal, "Stopping the server")) {
             local.stop(process.get());
         }

@@ -44,7 +44,7 @@ final class RequestOptions {
     @Option(
             names = "--harness",
             paramLabel = "H",
-            description = "The agent. Default: codex, or exec for a command after --.")
+            description = "The agent. Default: codex, or exec for a command after -- with no --model.")
     private @Nullable String harness;
 
     @Option(names = "--model", paramLabel = "NAME", description = "The model; `scripted` needs no key.")
@@ -114,7 +114,8 @@ final class RequestOptions {
         override(request, "harness", harness);
         override(request, "model", model);
         if (request.path("harness").asText().isEmpty()) {
-            request.put("harness", rest.isEmpty() ? DEFAULT_HARNESS : "exec");
+            // A program takes no model, so with one the words after -- are a prompt.
+            request.put("harness", rest.isEmpty() || request.hasNonNull("model") ? DEFAULT_HARNESS : "exec");
         }
         boolean bringsOwnProgram = Harnesses.require(
                         request.path("harness").asText().toLowerCase(Locale.ROOT))

@@ -14,13 +14,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The files through which other programs reach our Kafka. */
-final class ClientFiles {
+public final class ClientFiles {
     private static final List<String> SAME_IN_LIBRDKAFKA =
             List.of("bootstrap.servers", "security.protocol", "sasl.mechanism");
 
     private ClientFiles() {}
 
-    static Properties read(Path file) {
+    public static Properties read(Path file) {
         var settings = new Properties();
         try {
             settings.load(new StringReader(Files.readString(file).replaceFirst("^\\uFEFF", "")));

@@ -65,10 +65,14 @@ public record Config(
 
     public record Local(List<String> mounts) {}
 
+    public static Config defaults() {
+        return StrictReader.JSON.read(Json.object(), Config.class);
+    }
+
     /** The named file or, if none is named, the data directory's own, if it has one. */
     public static Config load(@Nullable Path named, DataDirectory data) {
         if (named == null && !Files.exists(data.config())) {
-            return StrictReader.JSON.read(Json.object(), Config.class);
+            return defaults();
         }
         Path file = requireNonNullElse(named, data.config());
         Config config = YamlFile.read(file, Config.class);

@@ -11,31 +11,16 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Turns the configuration into a launcher's settings. */
-final class LauncherWiring {
+public final class LauncherWiring {
     private LauncherWiring() {}
 
     static LauncherSettings settings(Config config, ServerOptions options, String launcherId) throws IOException {
         DataDirectory data = options.data();
-        List<Path> hidden = Stream.concat(
-                        Stream.of(data.root(), options.config(), options.kafka())
-                                .filter(Objects::nonNull),
-                        config.secrets().values().stream()
-                                .map(Vault.Secret::file)
-                                .filter(Objects::nonNull)
-                                .map(Path::of))
-                .map(Path::toAbsolutePath)
-                .toList();
-        Path sandboxes = data.subdirectory("sandboxes");
-        List<Path> mounts =
-                config.providers().local().mounts().stream().map(Path::of).toList();
-        List<SandboxProvider> providers = config.launcher().providers().stream()
-                .<SandboxProvider>map(name -> switch (name) {
-                    case LOCAL -> new LocalProvider(sandboxes, mounts, hidden);
-                    case HOST -> new HostProvider(sandboxes);
-                })
-                .toList();
+        List<Path> hidden = hidden(config, data, options.config(), options.kafka());
+        List<SandboxProvider> providers = providers(config, data.subdirectory("sandboxes"), hidden);
         return new LauncherSettings(
                 launcherId,
                 config.launcher().pool(),
@@ -48,5 +33,29 @@ final class LauncherWiring {
                 hidden,
                 PinCache.defaultDirectory(System.getenv()),
                 data.subdirectory("scripted-model"));
+    }
+
+    /** What no sandbox may see. */
+    public static List<Path> hidden(
+            Config config, DataDirectory data, @Nullable Path configFile, @Nullable Path kafkaFile) {
+        return Stream.concat(
+                        Stream.of(data.root(), configFile, kafkaFile).filter(Objects::nonNull),
+                        config.secrets().values().stream()
+                                .map(Vault.Secret::file)
+                                .filter(Objects::nonNull)
+                                .map(Path::of))
+                .map(Path::toAbsolutePath)
+                .toList();
+    }
+
+    public static List<SandboxProvider> providers(Config config, Path sandboxes, List<Path> hidden) {
+        List<Path> mounts =
+                config.providers().local().mounts().stream().map(Path::of).toList();
+        return config.launcher().providers().stream()
+                .<SandboxProvider>map(name -> switch (name) {
+                    case LOCAL -> new LocalProvider(sandboxes, mounts, hidden);
+                    case HOST -> new HostProvider(sandboxes);
+                })
+                .toList();
     }
 }

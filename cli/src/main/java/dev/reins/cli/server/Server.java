@@ -1,5 +1,6 @@
 package dev.reins.cli.server;
 
+import dev.reins.cli.view.Wording;
 import dev.reins.gateway.Gateway;
 import dev.reins.gateway.GatewaySettings;
 import dev.reins.launcher.Launcher;
@@ -20,12 +21,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.Objects;
 import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -54,9 +53,7 @@ public final class Server implements AutoCloseable {
                     ErrorCode.UNAVAILABLE,
                     "The data directory %s cannot be used: %s. Choose another with --data.".formatted(data.root(), e));
         } catch (KafkaException e) {
-            Throwable cause = Stream.<Throwable>iterate(e, Objects::nonNull, Throwable::getCause)
-                    .toList()
-                    .getLast();
+            Throwable cause = Wording.rootCause(e);
             throw new Refusal(
                     ErrorCode.UNAVAILABLE,
                     "Reins could not start: %s.%s"

@@ -11,8 +11,10 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** How figures and outcomes are put to people. */
 public final class Wording {
@@ -79,5 +81,11 @@ public final class Wording {
         return failure instanceof Refusal || failure.getClass() == IOException.class
                 ? String.valueOf(failure.getMessage())
                 : failure.toString();
+    }
+
+    public static Throwable rootCause(Throwable failure) {
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+                .toList()
+                .getLast();
     }
 }

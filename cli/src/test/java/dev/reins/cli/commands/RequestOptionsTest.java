@@ -108,4 +108,11 @@ class RequestOptionsTest {
                 .isInstanceOf(Refusal.class)
                 .hasMessageContaining(mention);
     }
+
+    @Test
+    void withAModelTheWordsAfterTheDashesAreAPrompt() throws IOException {
+        RunRequest request = request(List.of(), List.of("say hi"), "--model", "scripted");
+        assertThat(List.of(request.harness(), request.prompt())).containsExactly("codex", "say hi");
+        assertThat(request.command()).isEmpty();
+    }
 }

@@ -2,14 +2,11 @@ package dev.reins.launcher.run;
 
 import dev.reins.harnesses.Harness;
 import dev.reins.launcher.LauncherSettings;
-import dev.reins.launcher.ModelSettings;
 import dev.reins.launcher.secrets.Masker;
+import dev.reins.launcher.secrets.ModelKey;
 import dev.reins.launcher.secrets.Vault;
-import dev.reins.schemas.ErrorCode;
-import dev.reins.schemas.Refusal;
 import dev.reins.schemas.RunRequest;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -39,23 +36,12 @@ record Credentials(
         return new Credentials(variables, gitTokens, modelKey(request, harness, settings));
     }
 
-    /** Null where no key is needed. The vendor's own key goes to nobody but the vendor. */
     private static @Nullable String modelKey(RunRequest request, Harness harness, LauncherSettings settings) {
-        ModelSettings model = settings.models().get(harness.name());
-        if (harness.vendor().isEmpty() || RunRequest.SCRIPTED_MODEL.equals(request.model())) {
-            return null;
-        } else if (model != null && model.keySecret() != null) {
-            return settings.vault().forOperator(model.keySecret());
-        } else if (model != null && model.baseUrl() != null) {
-            return null;
-        }
-        List<String> variables = harness.vendor().get().keyVariables();
-        return settings.vault()
-                .fromEnvironment(variables)
-                .orElseThrow(() -> new Refusal(
-                        ErrorCode.MODEL_AUTH,
-                        "There is no model key for %s. Restart the server with %s set, or set models.%s.keySecret in its configuration. To try Reins with no key, use the model `scripted`."
-                                .formatted(harness.name(), String.join(" or ", variables), harness.name())));
+        return RunRequest.SCRIPTED_MODEL.equals(request.model())
+                ? null
+                : ModelKey.find(harness, settings.models(), settings.vault())
+                        .map(ModelKey::value)
+                        .orElse(null);
     }
 
     Masker masker() {

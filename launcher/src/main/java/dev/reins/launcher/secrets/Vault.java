@@ -65,12 +65,8 @@ public final class Vault {
         return value;
     }
 
-    /** The first of these variables that the launcher has. */
-    public Optional<String> fromEnvironment(List<String> variables) {
-        return variables.stream()
-                .map(name -> environment.getOrDefault(name, ""))
-                .filter(value -> !value.isEmpty())
-                .findFirst();
+    Optional<String> fromEnvironment(String variable) {
+        return Optional.ofNullable(environment.get(variable)).filter(value -> !value.isEmpty());
     }
 
     private static String read(String name, String file) {

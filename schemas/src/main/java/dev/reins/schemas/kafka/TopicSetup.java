@@ -9,6 +9,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,14 +33,27 @@ public final class TopicSetup {
 
     public static void ensure(Cluster cluster) {
         createMissing(cluster);
-        Map<Topic, TopicRules.Found> found = awaitDescriptions(cluster);
-        int partitions = requireNonNull(found.get(Topic.JOURNAL)).partitions();
-        List<String> faults = new ArrayList<>();
-        found.forEach((topic, state) -> TopicRules.faults(topic, state, partitions)
-                .forEach(fault -> faults.add("Topic %s: %s.".formatted(cluster.name(topic), fault))));
+        List<String> faults = faults(cluster, EnumSet.allOf(Topic.class));
         if (!faults.isEmpty()) {
             throw new Refusal(ErrorCode.UNSUPPORTED, String.join("\n", faults));
         }
+    }
+
+    public static Set<Topic> existing(Cluster cluster) {
+        Set<String> names = Cluster.await(cluster.admin().listTopics().names());
+        return Arrays.stream(Topic.values())
+                .filter(topic -> names.contains(cluster.name(topic)))
+                .collect(Collectors.toSet());
+    }
+
+    /** What is unsafe about these topics, which must exist. It changes nothing. */
+    public static List<String> faults(Cluster cluster, Set<Topic> topics) {
+        Map<Topic, TopicRules.Found> found = awaitDescriptions(cluster, topics);
+        List<String> faults = new ArrayList<>();
+        found.forEach((topic, state) -> TopicRules.faults(
+                        topic, state, found.getOrDefault(Topic.JOURNAL, state).partitions())
+                .forEach(fault -> faults.add("Topic %s: %s.".formatted(cluster.name(topic), fault))));
+        return faults;
     }
 
     /** Three copies where there are three brokers. */
@@ -53,16 +67,16 @@ public final class TopicSetup {
     }
 
     private static void createMissing(Cluster cluster) {
-        Set<String> existing = Cluster.await(cluster.admin().listTopics().names());
+        Set<Topic> existing = existing(cluster);
         int replicas = replicas(cluster);
         // A lone broker flushes its partitions one after another, so there each one more only adds to a line's delay.
         int wanted = replicas == 1 ? 1 : PARTITIONS_ON_SEVERAL_BROKERS;
-        int partitions = existing.contains(cluster.name(Topic.JOURNAL))
+        int partitions = existing.contains(Topic.JOURNAL)
                 ? cluster.partitions(Topic.JOURNAL).size()
                 : wanted;
         List<NewTopic> missing = new ArrayList<>();
         for (Topic topic : Topic.values()) {
-            if (!existing.contains(cluster.name(topic))) {
+            if (!existing.contains(topic)) {
                 var settings = new HashMap<>(topic.settings());
                 settings.putAll(replicationSettings(replicas));
                 missing.add(
@@ -80,11 +94,11 @@ public final class TopicSetup {
     }
 
     /** Brokers learn of a new topic a moment after the controller has made it, and Kafka has no way to wait for that. */
-    private static Map<Topic, TopicRules.Found> awaitDescriptions(Cluster cluster) {
+    private static Map<Topic, TopicRules.Found> awaitDescriptions(Cluster cluster, Set<Topic> topics) {
         Instant deadline = Instant.now().plus(METADATA_PATIENCE);
         while (true) {
             try {
-                return describe(cluster);
+                return describe(cluster, topics);
             } catch (UnknownTopicOrPartitionException e) {
                 if (Instant.now().isAfter(deadline)) {
                     throw e;
@@ -94,14 +108,14 @@ public final class TopicSetup {
         }
     }
 
-    private static Map<Topic, TopicRules.Found> describe(Cluster cluster) {
-        List<String> names = Arrays.stream(Topic.values()).map(cluster::name).toList();
+    private static Map<Topic, TopicRules.Found> describe(Cluster cluster, Set<Topic> topics) {
+        List<String> names = topics.stream().map(cluster::name).toList();
         var descriptions = Cluster.await(cluster.admin().describeTopics(names).allTopicNames());
         var configs = Cluster.await(cluster.admin()
                 .describeConfigs(names.stream().map(TopicSetup::resource).toList())
                 .all());
         Map<Topic, TopicRules.Found> found = new EnumMap<>(Topic.class);
-        for (Topic topic : Topic.values()) {
+        for (Topic topic : topics) {
             TopicDescription description = requireNonNull(descriptions.get(cluster.name(topic)));
             Map<String, String> settings = requireNonNull(configs.get(resource(description.name()))).entries().stream()
                     .filter(entry -> entry.value() != null)

@@ -1,0 +1,104 @@
+package dev.reins.cli.doctor;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.reins.harnesses.Harness;
+import dev.reins.harnesses.Harnesses;
+import dev.reins.harnesses.Pin;
+import dev.reins.launcher.pins.PinCache;
+import dev.reins.sandboxes.Job;
+import dev.reins.sandboxes.JobSpec;
+import dev.reins.sandboxes.Restraints;
+import dev.reins.sandboxes.Sandbox;
+import dev.reins.sandboxes.SandboxProvider;
+import dev.reins.sandboxes.Spool;
+import dev.reins.schemas.Text;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Tries out each provider, and each installed harness in the default provider's sandbox. */
+record SandboxChecks(List<SandboxProvider> providers, PinCache pins) {
+    private static final Duration VERSION_PATIENCE = Duration.ofSeconds(20);
+    private static final int MAX_OUTPUT_BYTES = 64 * 1024;
+    private static final int MAX_QUOTED_CHARS = 400;
+
+    List<Check> all() {
+        List<Check> checks = new ArrayList<>();
+        providers.forEach(provider -> checks.add(Check.vital("sandbox " + provider.name(), () -> isolation(provider))));
+        for (Harness harness : Harnesses.all()) {
+            harness.pin().ifPresent(pin -> checks.add(Check.optional("harness " + harness.name(), () -> harness(pin))));
+        }
+        return checks;
+    }
+
+    private static Finding isolation(SandboxProvider provider) {
+        return provider.probe()
+                .map(Finding::problem)
+                .orElse(
+                        provider.isolates()
+                                ? Finding.ok("It starts, and confines what runs in it.")
+                                : Finding.warning(
+                                        "It starts, but confines nothing. Use the local provider for agents that you do not trust."));
+    }
+
+    private Finding harness(Pin pin) throws IOException, InterruptedException {
+        Optional<Path> home = pins.installed(pin);
+        if (home.isEmpty()) {
+            return pins.obstacle(pin)
+                    .map(Finding::warning)
+                    .orElse(Finding.ok("Not installed yet. Its first run fetches it, as does `reins install %s`."
+                            .formatted(pin.name())));
+        }
+        SandboxProvider provider = providers.getFirst();
+        if (provider.probe().isPresent()) {
+            return Finding.warning("Installed, but not tried. Mend the %s sandbox first.".formatted(provider.name()));
+        }
+        String place = provider.placeFor(pin.name());
+        try {
+            return version(provider.create(place), pin, home.get());
+        } finally {
+            provider.destroy(place);
+        }
+    }
+
+    private static Finding version(Sandbox sandbox, Pin pin, Path home) throws IOException, InterruptedException {
+        Job job = sandbox.job("version");
+        job.start(new JobSpec(
+                List.of(sandbox.toolPath(home) + "/" + pin.executable(), "--version"),
+                Map.of(),
+                Map.of(),
+                new byte[0],
+                false,
+                List.of(home),
+                MAX_OUTPUT_BYTES,
+                Duration.ZERO,
+                Restraints.NONE));
+        var stdout = new ByteArrayOutputStream();
+        var stderr = new ByteArrayOutputStream();
+        try (Spool spool = job.follow(0, 0)) {
+            Spool.Event event = spool.next(VERSION_PATIENCE);
+            for (; event instanceof Spool.Output output; event = spool.next(VERSION_PATIENCE)) {
+                (output.channel() == Spool.Channel.STDOUT ? stdout : stderr).writeBytes(output.bytes());
+            }
+            if (event instanceof Spool.Exited exited && exited.status() == 0) {
+                return Finding.ok(quote(stdout));
+            }
+            return Finding.warning("Its --version %s in a sandbox (%s). Delete %s, then run `reins install %s`."
+                    .formatted(
+                            event instanceof Spool.Exited exited ? "exited with " + exited.status() : "did not end",
+                            quote(stderr),
+                            home,
+                            pin.name()));
+        }
+    }
+
+    private static String quote(ByteArrayOutputStream said) {
+        return Text.cap(said.toString(UTF_8).strip(), MAX_QUOTED_CHARS);
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.reins.cli.doctor;
+
+import org.jspecify.annotations.NullMarked;
