@@ -3,6 +3,7 @@ package dev.reins.cli;
 import dev.reins.cli.commands.AnswerCommand;
 import dev.reins.cli.commands.AttachCommand;
 import dev.reins.cli.commands.CancelCommand;
+import dev.reins.cli.commands.DiffCommand;
 import dev.reins.cli.commands.DownCommand;
 import dev.reins.cli.commands.ExitCode;
 import dev.reins.cli.commands.InstallCommand;
@@ -36,6 +37,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             AttachCommand.class,
             ListCommand.class,
             ShowCommand.class,
+            DiffCommand.class,
             AnswerCommand.Approve.class,
             AnswerCommand.Deny.class,
             CancelCommand.class,

@@ -22,7 +22,9 @@ enum EntryFormat implements Function<List<Entry>, byte[]> {
     NDJSON,
     SSE,
     /** Exactly what the agent printed. */
-    STDOUT;
+    STDOUT,
+    /** What the agent changed. */
+    PATCH;
 
     private static final int JSON_BYTES_PER_ENTRY = 128;
 
@@ -33,17 +35,17 @@ enum EntryFormat implements Function<List<Entry>, byte[]> {
             size += entry.data().length + JSON_BYTES_PER_ENTRY;
         }
         var out = new ByteArrayBuilder(size);
-        if (this == STDOUT) {
-            writeStdout(entries, out);
-        } else {
-            writeJson(entries, out);
+        switch (this) {
+            case STDOUT -> writeBytes(Entry.STDOUT, entries, out);
+            case PATCH -> writeBytes(Entry.PATCH, entries, out);
+            default -> writeJson(entries, out);
         }
         return out.toByteArray();
     }
 
-    private static void writeStdout(List<Entry> entries, ByteArrayBuilder out) {
+    private static void writeBytes(String kind, List<Entry> entries, ByteArrayBuilder out) {
         for (Entry entry : entries) {
-            if (entry.kind().equals(Entry.STDOUT)) {
+            if (entry.kind().equals(kind)) {
                 out.write(entry.data());
                 if (!entry.more()) {
                     out.write('\n');

@@ -54,6 +54,7 @@ public final class Gateway extends VerticleBase {
         router.route("/v1/*").handler(access::require);
         new RunRoutes(board, desk).mount(router);
         new StreamRoutes(viewers).mount(router);
+        new PatchRoute(viewers).mount(router);
         Problems.mount(router);
         return router;
     }

@@ -94,7 +94,7 @@ final class Problems {
             case UNAUTHORIZED -> 401;
             case NOT_FOUND -> 404;
             case METHOD_NOT_ALLOWED -> 405;
-            case CONFLICT, RUN_ERASED, RUN_NOT_FINISHED -> 409;
+            case CONFLICT, RUN_ERASED, RUN_NOT_FINISHED, PATCH_NOT_SAVED -> 409;
             case TOO_LARGE -> 413;
             case POSITION_PAST_END -> 416;
             case QUEUE_FULL, UNAVAILABLE -> 503;

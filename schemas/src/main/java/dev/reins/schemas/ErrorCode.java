@@ -14,6 +14,7 @@ public enum ErrorCode {
     CONFLICT(false),
     RUN_ERASED(false),
     RUN_NOT_FINISHED(true),
+    PATCH_NOT_SAVED(false),
     POSITION_PAST_END(false),
     QUEUE_FULL(true),
     UNAVAILABLE(true),

@@ -8,6 +8,7 @@ import dev.reins.system.fixture.GitServer;
 import dev.reins.system.fixture.Reins;
 import dev.reins.system.fixture.Request;
 import dev.reins.system.fixture.SharedServer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -102,6 +103,26 @@ class WorkspaceIT {
                 .contains(git.privateUrl())
                 .doesNotContain("***", SharedServer.SECRET);
         assertSetupFails(request.with("runId", "no-token"), "tokenSecret");
+    }
+
+    @Test
+    void aTokenIsInNoArgumentAndNoErrorWhateverTheRef() throws Exception {
+        try (var other = new GitServer(Files.createDirectory(repository.resolve(".git/other")), "another token")) {
+            Request refused = Request.shell("true")
+                    .with("workspace.source", Map.of("url", other.privateUrl(), "tokenSecret", "API_TOKEN"));
+            assertSetupFails(refused, "Authentication failed");
+            assertThat(api.journal(refused.id()).toString()).doesNotContain("***", SharedServer.SECRET);
+        }
+        for (String ref : List.of("feature/x", "v1", firstCommit)) {
+            assertThat(api.output(Request.shell("git remote -v; grep -rs s3cre[t] . ~ /tmp; true")
+                            .with(
+                                    "workspace.source",
+                                    Map.of("url", git.privateUrl(), "ref", ref, "tokenSecret", "API_TOKEN"))))
+                    .isEqualTo("origin\t%1$s (fetch)\norigin\t%1$s (push)\n".formatted(git.privateUrl()));
+        }
+        assertThat(git.commandLinesSeen())
+                .anyMatch(line -> line.contains("remote-http"))
+                .noneMatch(line -> line.contains(SharedServer.SECRET));
     }
 
     @Test

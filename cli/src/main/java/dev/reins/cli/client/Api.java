@@ -14,6 +14,8 @@ import dev.reins.schemas.Run;
 import dev.reins.schemas.RunRequest;
 import dev.reins.schemas.RunStatus;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.net.http.HttpClient;
@@ -21,13 +23,18 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
@@ -41,6 +48,7 @@ public final class Api implements AutoCloseable {
     private static final Duration ANSWER_PATIENCE = Duration.ofSeconds(45);
     private static final Duration SUBMIT_PATIENCE = Duration.ofSeconds(30);
     private static final int MAX_PAGE = 1000;
+    private static final int PIECE_BYTES = 256 * 1024;
 
     private final Supplier<Endpoint> locator;
     private final HttpClient http;
@@ -130,33 +138,73 @@ public final class Api implements AutoCloseable {
         return new Page(runs, cursor);
     }
 
+    /** Gives the patch in pieces, but only once it is all here: `git apply` would take a part for the whole. */
+    public void patch(String runId, Consumer<byte[]> sink) throws IOException, InterruptedException {
+        Endpoint endpoint = locator.get();
+        HttpRequest request = request(endpoint, "GET", pathOf(runId) + "/patch", new byte[0]);
+        HttpResponse<InputStream> response = await(http.sendAsync(request, BodyHandlers.ofInputStream()), endpoint);
+        try (InputStream body = response.body();
+                FileChannel whole = FileChannel.open(
+                        Files.createTempFile("reins", ".patch"),
+                        StandardOpenOption.READ,
+                        StandardOpenOption.WRITE,
+                        StandardOpenOption.DELETE_ON_CLOSE)) {
+            if (!response.headers().allValues("Content-Type").contains("text/x-diff")) {
+                throw failure(endpoint, response.statusCode(), jsonOrNothing(nextPiece(body, endpoint)));
+            }
+            OutputStream out = Channels.newOutputStream(whole);
+            for (byte[] piece = nextPiece(body, endpoint); piece.length > 0; piece = nextPiece(body, endpoint)) {
+                out.write(piece);
+            }
+            InputStream in = Channels.newInputStream(whole.position(0));
+            for (byte[] piece = in.readNBytes(PIECE_BYTES); piece.length > 0; piece = in.readNBytes(PIECE_BYTES)) {
+                sink.accept(piece);
+            }
+        }
+    }
+
+    private static byte[] nextPiece(InputStream body, Endpoint endpoint) throws InterruptedException {
+        var piece = new FutureTask<>(() -> body.readNBytes(PIECE_BYTES));
+        Thread.startVirtualThread(piece);
+        return await(piece, endpoint);
+    }
+
     JournalSocket attach(String runId, long after) throws InterruptedException {
         return JournalSocket.attach(http, locator.get(), runId, after);
     }
 
     private JsonNode call(String method, String path, byte[] body) throws InterruptedException {
         Endpoint endpoint = locator.get();
-        HttpRequest request = HttpRequest.newBuilder(URI.create(endpoint.url() + path))
-                .method(method, BodyPublishers.ofByteArray(body))
-                .header("Authorization", endpoint.authorization())
-                .header("Content-Type", "application/json")
-                .build();
+        HttpRequest request = request(endpoint, method, path, body);
         HttpResponse<byte[]> response = await(http.sendAsync(request, BodyHandlers.ofByteArray()), endpoint);
         int status = response.statusCode();
         JsonNode answer = jsonOrNothing(response.body());
         if (status == 204 || (status / 100 == 2 && (answer.has("runId") || answer.has("runs")))) {
             return answer;
-        } else if (answer.has("code") && answer.has("detail")) {
-            throw refusal(answer.path("code").asText(), answer.path("detail").asText());
         }
-        throw new Refusal(
+        throw failure(endpoint, status, answer);
+    }
+
+    private static HttpRequest request(Endpoint endpoint, String method, String path, byte[] body) {
+        return HttpRequest.newBuilder(URI.create(endpoint.url() + path))
+                .method(method, BodyPublishers.ofByteArray(body))
+                .header("Authorization", endpoint.authorization())
+                .header("Content-Type", "application/json")
+                .build();
+    }
+
+    private static Refusal failure(Endpoint endpoint, int status, JsonNode answer) {
+        if (answer.has("code") && answer.has("detail")) {
+            return refusal(answer.path("code").asText(), answer.path("detail").asText());
+        }
+        return new Refusal(
                 status >= 500 ? ErrorCode.UNAVAILABLE : ErrorCode.INVALID_REQUEST,
                 "%s answered with HTTP %d, but not as Reins does. Check the address."
                         .formatted(endpoint.url(), status));
     }
 
     /** Unlike a request's own timeout, this one covers the body too. */
-    static <T> T await(CompletableFuture<T> answer, Endpoint endpoint) throws InterruptedException {
+    static <T> T await(Future<T> answer, Endpoint endpoint) throws InterruptedException {
         try {
             return answer.get(ANSWER_PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
         } catch (ExecutionException | TimeoutException e) {

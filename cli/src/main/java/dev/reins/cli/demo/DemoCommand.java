@@ -1,5 +1,7 @@
 package dev.reins.cli.demo;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.reins.cli.client.Api;
 import dev.reins.cli.client.Endpoint;
 import dev.reins.cli.client.Follower;
@@ -16,6 +18,7 @@ import dev.reins.harnesses.Pin;
 import dev.reins.schemas.ErrorCode;
 import dev.reins.schemas.Refusal;
 import dev.reins.schemas.Run;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -87,7 +90,7 @@ public final class DemoCommand implements Callable<Integer> {
         }
     }
 
-    private void watch(Api api, Run admitted) throws InterruptedException {
+    private void watch(Api api, Run admitted) throws IOException, InterruptedException {
         var seen = new AtomicLong();
         try (var view = new LiveView(terminal, admitted)) {
             Run run = Api.typed(new Follower(api, admitted.runId(), 0, terminal::warn).follow(entries -> {
@@ -95,7 +98,13 @@ public final class DemoCommand implements Callable<Integer> {
                 view.show(entries);
             }));
             view.end(run);
-            DemoScript.fault(run, seen.get()).ifPresent(fault -> {
+            var patch = new ByteArrayOutputStream();
+            if (run.changes() != null) {
+                api.patch(run.runId(), patch::writeBytes);
+                terminal.say(Style.BOLD, "\nIts patch, as `reins diff` prints it:");
+                terminal.out().verbatim(patch.toByteArray(), true);
+            }
+            DemoScript.fault(run, patch.toString(UTF_8), seen.get()).ifPresent(fault -> {
                 throw new Refusal(ErrorCode.INTERNAL, "The demo failed: %s. See above.".formatted(fault));
             });
             terminal.say("\nThe typo is fixed, and all %d journal entries came through Kafka and the WebSocket."

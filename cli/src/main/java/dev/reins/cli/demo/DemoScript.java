@@ -1,7 +1,5 @@
 package dev.reins.cli.demo;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.reins.schemas.Json;
 import dev.reins.schemas.Run;
@@ -58,10 +56,10 @@ final class DemoScript {
     }
 
     /** Why the demo did not do what it claims, if it did not. */
-    static Optional<String> fault(Run run, long entriesSeen) {
+    static Optional<String> fault(Run run, String patch, long entriesSeen) {
         if (run.status() != RunStatus.SUCCEEDED) {
             return Optional.of("its run did not succeed");
-        } else if (!requireNonNullElse(run.result(), "").contains(CORRECTED)) {
+        } else if (!patch.contains("+" + CORRECTED)) {
             return Optional.of("the agent did not correct " + FILE);
         } else if (entriesSeen != run.lastSeq()) {
             return Optional.of("%d of the journal's %d entries arrived".formatted(entriesSeen, run.lastSeq()));

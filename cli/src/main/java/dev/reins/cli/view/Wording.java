@@ -1,7 +1,9 @@
 package dev.reins.cli.view;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.reins.schemas.Changes;
 import dev.reins.schemas.Refusal;
 import dev.reins.schemas.Run;
 import dev.reins.schemas.RunError;
@@ -20,7 +22,7 @@ import java.util.stream.Stream;
 public final class Wording {
     private Wording() {}
 
-    /** One line: how the run stands, how long it took, and what it spent or why it failed. */
+    /** How the run stands, how long it took, what it spent and changed, and why it failed. */
     public static String outcome(Run run, Instant now) {
         var text = new StringBuilder("%s %s".formatted(run.runId(), run.status().wireName()));
         if (run.status().isFinal()) {
@@ -30,14 +32,28 @@ public final class Wording {
         if (run.usage() != null) {
             text.append(" (").append(usage(run.usage())).append(')');
         }
+        boolean changed = run.changes() != null && run.changes().files() > 0;
+        if (changed) {
+            text.append(", %s; see `reins diff %s`".formatted(changes(requireNonNull(run.changes())), run.runId()));
+        }
         if (run.error() != null) {
-            text.append(": ").append(error(run.error()));
+            text.append(changed ? "\n" : ": ").append(error(run.error()));
         }
         return text.toString();
     }
 
     static String error(RunError error) {
         return error.code() + ": " + error.message().strip();
+    }
+
+    static String changes(Changes changes) {
+        return String.format(
+                Locale.ROOT,
+                "%,d %s changed (+%,d -%,d)",
+                changes.files(),
+                changes.files() == 1 ? "file" : "files",
+                changes.insertions(),
+                changes.deletions());
     }
 
     static String usage(Usage usage) {

@@ -29,7 +29,7 @@ final class Outcomes {
                 ? RunStatus.SUCCEEDED
                 : error == null ? RunStatus.CANCELLED : RunStatus.FAILED;
         Turn.Verdict work = progress.agent().verdict(0);
-        boolean patched = progress.statusOf(PatchStep.STEP).equals(Optional.of(0));
+
         return new StatusChange(
                 status,
                 null,
@@ -37,7 +37,7 @@ final class Outcomes {
                 exitCode(progress).orElse(null),
                 work.result(),
                 work.usage(),
-                patched ? progress.patch().changes() : null,
+                PatchStep.changes(progress).orElse(null),
                 error,
                 Stream.concat(work.warnings().stream(), progress.warnings().stream())
                         .toList());

@@ -1,16 +1,117 @@
 package dev.reins.launcher.run;
 
-import java.io.IOException;
+import static java.util.Objects.requireNonNull;
 
-/** Saves all that the agent changed in the journal. */
+import dev.reins.sandboxes.JobSpec;
+import dev.reins.sandboxes.Restraints;
+import dev.reins.schemas.Changes;
+import dev.reins.schemas.ErrorCode;
+import dev.reins.schemas.RunRequest;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Collectors;
+
+/** Saves all that the agent changed in the journal. A failure is a warning: it must not hide how the run itself went. */
 final class PatchStep {
-    static final String STEP = "patch";
+    private static final String STEP = "patch";
+    private static final String MARK_STEP = "mark";
+    private static final Duration PATIENCE = Duration.ofMinutes(5);
+    private static final String WHOLE_WARNING = "reins: ";
 
     private PatchStep() {}
 
-    /** Records how the workspace stands before the agent. */
-    static void markStart(RunContext run) throws IOException, InterruptedException {}
+    /** Records how the workspace stands before the agent, unless the request itself says so. */
+    static void markStart(RunContext run) throws IOException, InterruptedException {
+        if (needsMark(run.request()) && run.progress().beganAt(AgentStep.STEP).isEmpty()) {
+            JobSpec spec = Steps.plainJob(Scripts.argv("patch", "mark", store(run)), Map.of(), Map.of());
+            Deadline deadline = Deadline.setup(run.request(), run.progress().startedAt());
+            report(run, run.steps().job(new JobPlan(MARK_STEP, JobPlan.Role.SETUP, null, spec, deadline)));
+        }
+    }
 
-    /** A failure becomes a warning: it must not hide how the run itself went. */
-    static void save(RunContext run) throws IOException, InterruptedException {}
+    static void save(RunContext run) throws IOException, InterruptedException {
+        Progress progress = run.progress();
+        if (progress.statusOf(MARK_STEP).orElse(0) != 0
+                || progress.beganAt(Expectations.STEP).isPresent()) {
+            return;
+        }
+        var deadline = new Deadline(
+                progress.beganAt(STEP).orElseGet(Instant::now).plus(PATIENCE),
+                ErrorCode.TIMEOUT.error(
+                        "It took more than %d minutes. Have git ignore bulky files.".formatted(PATIENCE.toMinutes())));
+        try {
+            report(run, run.steps().job(new JobPlan(STEP, JobPlan.Role.PATCH, null, spec(run), deadline)));
+        } catch (Halt halt) {
+            warnUnsaved(run, requireNonNull(halt.error()).message());
+        } catch (IOException e) {
+            if (Thread.currentThread().isInterrupted() || e instanceof InterruptedIOException) {
+                throw e;
+            }
+            warnUnsaved(run, e.toString());
+        }
+        if (progress.patch().wasMasked()) {
+            warnUnsaved(run, "A secret matches text that git itself wrote, so masking spoilt it. Use a longer secret.");
+        }
+    }
+
+    /** Empty unless the patch is in the journal, whole. */
+    static Optional<Changes> changes(Progress progress) {
+        boolean whole = progress.statusOf(STEP).equals(Optional.of(0))
+                && progress.stopOf(STEP).isEmpty()
+                && !progress.patch().wasMasked();
+        return whole ? Optional.of(progress.patch().changes()) : Optional.empty();
+    }
+
+    private static boolean needsMark(RunRequest request) {
+        return request.workspace().source() != null
+                || !request.workspace().setup().isEmpty();
+    }
+
+    private static JobSpec spec(RunContext run) {
+        List<RunRequest.InlineFile> files = run.request().workspace().files();
+        boolean marked = needsMark(run.request());
+        boolean inline = !marked && !files.isEmpty();
+        String from = marked ? "mark" : inline ? "stdin" : "empty";
+        return new JobSpec(
+                Scripts.argv("patch", "diff", store(run), from, "reins-" + UUID.randomUUID()),
+                Map.of(),
+                PatchInput.secrets(run.credentials().masker().spellings()),
+                inline ? PatchInput.startingFiles(files) : new byte[0],
+                false,
+                List.of(),
+                Steps.MAX_OUTPUT_BYTES,
+                Steps.STOP_GRACE,
+                Restraints.NONE);
+    }
+
+    private static String store(RunContext run) {
+        return run.sandbox().home() + "/.reins/start";
+    }
+
+    /** Turns what the script has just said into warnings. */
+    private static void report(RunContext run, int status) {
+        String said = run.progress().setupTail();
+        if (status != 0) {
+            warnUnsaved(run, said.isEmpty() ? "Its job ended with exit status %d.".formatted(status) : said);
+            return;
+        }
+        said.lines()
+                .filter(line -> line.startsWith(WHOLE_WARNING))
+                .forEach(line -> run.steps().warn(line.substring(WHOLE_WARNING.length())));
+        String byGit =
+                said.lines().filter(line -> !line.startsWith(WHOLE_WARNING)).collect(Collectors.joining("\n"));
+        if (!byGit.isEmpty()) {
+            run.steps().warn("The patch may lack some files, since git said:\n" + byGit);
+        }
+    }
+
+    private static void warnUnsaved(RunContext run, String why) {
+        run.steps().warn("The patch was not saved. " + why);
+    }
 }

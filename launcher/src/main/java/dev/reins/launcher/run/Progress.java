@@ -54,7 +54,7 @@ final class Progress {
         stderrOffset = entry.stderrOffset();
         switch (entry.kind()) {
             case Entry.SETUP -> remember(entry.text());
-            case Entry.PATCH -> patch.add(entry.data(), entry.more());
+            case Entry.PATCH -> patch.add(entry);
             case Entry.CONTROL -> apply(entry, Json.read(entry.data(), Note.class));
             default -> agent.apply(entry);
         }

@@ -64,6 +64,14 @@ public final class Masker {
         return List.copyOf(plain);
     }
 
+    /** Every text that is masked. None spans lines. */
+    public List<String> spellings() {
+        return needles.values().stream()
+                .flatMap(List::stream)
+                .map(needle -> new String(needle.bytes(), UTF_8))
+                .toList();
+    }
+
     /** How far past a cut one must be able to see in order to know that it splits no secret. */
     public int lookAhead() {
         return longest;

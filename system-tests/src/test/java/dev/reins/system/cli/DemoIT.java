@@ -31,8 +31,11 @@ class DemoIT {
     void codexEditsAFileInASandbox() throws Exception {
         Cli.Result demo = reins.run("demo").exited(0);
 
-        assertThat(demo.out()).containsSubsequence("│ Hello, wrold!", "$ sed", "│ Hello, world!");
-        assertThat(demo.err()).contains("demo succeeded", "Try next").doesNotContain("NO SANDBOX");
+        assertThat(demo.out())
+                .containsSubsequence("│ Hello, wrold!", "$ sed", "│ Hello, world!", "-Hello, wrold!\n+Hello, world!");
+        assertThat(demo.err())
+                .contains("demo succeeded", "1 file changed (+1 -1); see `reins diff demo`", "Try next")
+                .doesNotContain("NO SANDBOX");
     }
 
     @Test

@@ -1,0 +1,146 @@
+# shellcheck shell=sh
+# Finds what changed in the working directory, with a git repository of our own in STORE. The workspace's own
+# repositories are only asked which files they track, so nothing that is done to them can change the answer.
+#
+#   patch mark STORE            records the start
+#   patch diff STORE FROM WORD  prints the patch. FROM is `mark`, `empty`, or `stdin` for a fast-import stream of the
+#                               branch `start`. WORD is in no file. REINS_SPELLINGS_1, _2... hold secrets, one a line
+#
+# Lines on stderr that start with "reins: " are whole warnings. Paths are handled as git quotes them, one a line.
+set -eu
+store=$2
+export LC_ALL=C HOME="$store" GIT_DIR="$store" GIT_WORK_TREE=. GIT_CONFIG_NOSYSTEM=1 GIT_ATTR_NOSYSTEM=1
+# An index entry with this object is only a name for `git add` to look at.
+unread=1111111111111111111111111111111111111111
+empty_tree=4b825dc642cb6eb9a060e54bf8d69288fbee4904
+
+fail() {
+  echo "$1" >&2
+  exit 1
+}
+
+create_store() {
+  command -v git >/dev/null || fail "git is not installed in the sandbox."
+  mkdir -p "$store/objects" "$store/refs" "$store/info"
+  echo 'ref: refs/heads/start' >"$store/HEAD"
+  printf '%s\n' '[core]' 'quotePath = false' 'looseCompression = 0' 'fsync = none' >"$store/config"
+  # This outranks every .gitattributes: bytes are taken as they are.
+  echo '* -text -filter -ident -working-tree-encoding !diff' >"$store/info/attributes"
+  echo >"$store/repositories"
+}
+
+# Reads directories, each ending in a slash or empty for the top, and lists the indexes of the repositories there.
+list_tracked() {
+  while IFS= read -r quoted; do
+    directory=$quoted
+    case $quoted in *\\*)
+      # shellcheck disable=SC2059 # For its escapes, which are git's.
+      directory=$(printf "./$(printf '%s\n' "$quoted" | sed 's/%/%%/g; s/\\"/\\042/g')") ;;
+    esac
+    [ -e "./$directory.git" ] || continue
+    printf 'in\t%s\n' "$quoted"
+    git --git-dir="./$directory.git" -c core.quotePath=false -c core.fsmonitor=false ls-files --stage 2>&3 || :
+  done
+}
+
+# Git passes over an ignored file unless the index has it, and over a repository unless the index has a file in it.
+# Notes the submodules that it meets in $store/found.
+name_tracked() {
+  { git ls-files --stage && list_tracked; } | found=$store/found awk -F '\t' -v unread=$unread '
+    function name(path) { if (!(path in known)) { known[path]; print "100644 " unread "\t\"" path "\"" } }
+    $1 == "in" { theirs = 1; prefix = $2; if (prefix != "") name(prefix ".reins-absent"); next }
+    { path = $2 ~ /^"/ ? substr($2, 2, length($2) - 2) : $2 }
+    !theirs { known[path]; next }
+    /^160000/ { print prefix path "/" >ENVIRON["found"]; next }
+    { name(prefix path) }' | git update-index --index-info
+}
+
+# Brings our index up to date with the workspace.
+scan() {
+  repositories=$store/repositories
+  : >"$store/found"
+  if [ -e .git ] || [ "$from" = mark ]; then name_tracked <"$repositories"; fi
+  while :; do
+    git ls-files --others --killed --exclude-standard >"$store/others"
+    awk 'NR == FNR { seen[$0]; next }
+      /^"/ { $0 = substr($0, 2, length($0) - 2) }
+      /\/$/ && !($0 in seen) { seen[$0]; print }' "$repositories" "$store/found" "$store/others" >"$store/new"
+    [ -s "$store/new" ] || break
+    cat "$store/new" >>"$repositories"
+    name_tracked <"$store/new"
+  done
+  # Status 1 means that some files could not be read, and git has named them.
+  git add --all --ignore-errors || [ $? -eq 1 ]
+  git ls-files --stage | sed -n "s/^100644 $unread /0 $unread /p" >"$store/unread"
+  [ ! -s "$store/unread" ] || git update-index --index-info <"$store/unread"
+}
+
+# Puts back the old entry of each changed file that holds a secret in its name, its old content or its new.
+withhold_secrets() {
+  git diff-index --cached "$start" >"$store/changed"
+  # Two objects for each change, each under a heading with WORD: counting those tells which change a match is in.
+  {
+    awk '{ path = $0; sub(/^[^\t]*\t/, "", path); print ($3 ~ /^0+$/ ? $4 : $3), path; print ($4 ~ /^0+$/ ? $3 : $4) }' \
+      "$store/changed" | git cat-file --buffer --batch="$word %(rest)" && echo "$word"
+  } | {
+    exec 4<&0
+    printf '%s\n' "$word" "$spellings" | grep -aoF -f - /dev/fd/4
+  } | changed=$store/changed awk -v word="$word" '
+    $0 == word { if (headings++ % 2 == 0) more = (getline change <ENVIRON["changed"]); next }
+    change != last {
+      last = change
+      split(change, field, " ")
+      sub(/^[^\t]*\t/, "", change)
+      print substr(field[1], 2), field[3] "\t" change
+      if (++count <= 5) print "reins: " change " holds a secret, so it is left out of the patch." | "cat >&2"
+      change = last
+    }
+    END {
+      if (count > 5) print "reins: " count - 5 " more files hold a secret and are left out of the patch." | "cat >&2"
+      exit headings % 2 == 0 || more
+    }' >"$store/withheld" || fail "The changes could not be searched for secrets."
+  [ ! -s "$store/withheld" ] || git update-index --index-info <"$store/withheld"
+}
+
+if [ "$1" = mark ]; then
+  from=empty
+  create_store
+  [ ! -f .git/info/exclude ] || cp .git/info/exclude "$store/info/exclude"
+  # Copying a checkout's packs is far quicker than storing its files one by one. Only those of SHA-1 are of use.
+  if [ -d .git/objects/pack ] && ! grep -qsi 'objectformat *= *sha256' .git/config; then
+    cp -RL .git/objects/pack "$store/objects/"
+  fi
+  scan 3>&2
+  git write-tree >"$store/start"
+  exit
+fi
+
+from=$3 word=$4 spellings='' number=1
+while eval "part=\${REINS_SPELLINGS_$number:-}" && [ -n "${part?}" ]; do
+  spellings=${spellings:+$spellings
+}$part
+  unset "REINS_SPELLINGS_$number"
+  number=$((number + 1))
+done
+
+case $from in
+  mark)
+    [ -s "$store/start" ] || fail "The record of the workspace's start, $store, has been removed."
+    read -r start <"$store/start"
+    ;;
+  stdin)
+    create_store
+    start=refs/heads/start
+    git fast-import --quiet
+    git read-tree "$start"
+    ;;
+  empty)
+    [ -n "$(ls -A)" ] || exit 0
+    create_store
+    start=$empty_tree
+    ;;
+esac
+# By now a repository may be broken, which is no fault of the patch.
+scan 3>/dev/null
+[ -z "$spellings" ] || withhold_secrets
+exec git diff-index --cached --patch --binary "$start"
