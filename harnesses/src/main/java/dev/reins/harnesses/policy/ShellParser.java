@@ -35,23 +35,23 @@ final class ShellParser {
     private final Redirections redirections;
     private int depth;
 
-    ShellParser(Cursor text, List<SimpleCommand> found, int outerDepth) {
+    private ShellParser(Cursor text, List<SimpleCommand> found, int outerDepth, boolean inSubstitution) {
         this.text = text;
         this.found = found;
         depth = Unreadable.deeper(outerDepth);
         words = new WordReader(text, found, depth);
-        redirections = new Redirections(text, words, found, depth);
+        redirections = new Redirections(text, words, found, depth, inSubstitution);
     }
 
     static List<SimpleCommand> parse(String script, int depth) {
         var found = new ArrayList<SimpleCommand>();
-        new ShellParser(new Cursor(script), found, depth).listUntil(End.TEXT);
+        new ShellParser(new Cursor(script), found, depth, false).listUntil(End.TEXT);
         return found;
     }
 
     /** The rest of a {@code $(...)}. */
-    void substitution() {
-        listUntil(End.PARENTHESIS);
+    static void substitution(Cursor text, List<SimpleCommand> found, int depth) {
+new ShellParser(text, found, depth, true).listUntil(End.PARENTHESIS);
     }
 
     private void listUntil(End end) {

@@ -79,7 +79,7 @@ final class WordReader {
     /** The value of the quotation or expansion that starts here, if one does. */
     private @Nullable String special() {
         if (text.take("<(") || text.take(">(")) {
-            new ShellParser(text, found, depth).substitution();
+            ShellParser.substitution(text, found, depth);
             return "/dev/fd/" + UNKNOWN;
         } else if (text.take("\\")) {
             return text.atEnd() ? "\\" : String.valueOf(text.next());
@@ -156,7 +156,7 @@ final class WordReader {
         if (text.take("((")) {
             arithmetic();
         } else if (text.take("(")) {
-            new ShellParser(text, found, depth).substitution();
+            ShellParser.substitution(text, found, depth);
         } else if (text.take("{")) {
             braces();
         } else {

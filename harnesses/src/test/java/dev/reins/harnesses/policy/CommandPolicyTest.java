@@ -150,6 +150,7 @@ class CommandPolicyTest {
                 cat <<EOF¶never ends
                 a[1<<2]=x¶id¶2]=x
                 coproc id
+                echo $(cat <<A¶A)¶id¶A¶)
                 echo \0
                 """;
         assertAll(DENY_LIST, DENY, unreadable);
@@ -166,6 +167,7 @@ class CommandPolicyTest {
                 git commit -m 'git push; sudo id' # then sudo
                 git -C "$dir" status
                 git stash push
+                bash -lc 'python3 - <<PY¶PYTHON = str(3)¶PY'
                 "$VENV/bin/python" x.py
                 $HOME/.cargo/bin/cargo build
                 source .venv/bin/activate && pytest -k 'a or b' 2>&1 | tail -n 20
