@@ -55,6 +55,7 @@ public final class Gateway extends VerticleBase {
         new RunRoutes(board, desk).mount(router);
         new StreamRoutes(viewers).mount(router);
         new PatchRoute(viewers).mount(router);
+        new EventRoutes(desk, viewers).mount(router);
         Problems.mount(router);
         return router;
     }

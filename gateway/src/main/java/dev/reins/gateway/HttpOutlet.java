@@ -1,29 +1,28 @@
 package dev.reins.gateway;
 
-import dev.reins.journal.Batch;
 import dev.reins.schemas.Refusal;
 import dev.reins.schemas.Run;
 import io.netty.buffer.Unpooled;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.internal.buffer.BufferInternal;
 import io.vertx.ext.web.RoutingContext;
 import java.time.Duration;
 import java.util.List;
-import java.util.function.Function;
 
 /** A streamed HTTP response. */
 final class HttpOutlet implements Outlet {
     static final String SSE = "text/event-stream";
+    static final String LAST_EVENT_ID = "Last-Event-ID";
 
     private static final Duration KEEP_ALIVE = Duration.ofSeconds(20);
 
     private final RoutingContext request;
     private final HttpServerResponse response;
-    private final Function<Batch, byte[]> encoding;
 
-    HttpOutlet(RoutingContext request, String contentType, Function<Batch, byte[]> encoding) {
+    HttpOutlet(RoutingContext request, String contentType) {
         this.request = request;
-        this.encoding = encoding;
+
         response = request.response()
                 .setChunked(true)
                 .putHeader("Content-Type", contentType)
@@ -45,11 +44,6 @@ final class HttpOutlet implements Outlet {
     }
 
     @Override
-    public byte[] encode(Batch batch) {
-        return encoding.apply(batch);
-    }
-
-    @Override
     public boolean isFull(Runnable resume) {
         boolean full = response.writeQueueFull();
         if (full) {
@@ -61,6 +55,17 @@ final class HttpOutlet implements Outlet {
     @Override
     public void write(List<byte[]> batches) {
         response.write(BufferInternal.buffer(Unpooled.wrappedBuffer(batches.toArray(byte[][]::new))));
+    }
+
+    @Override
+    public void writeEvents(List<EventFeed.Encoded> events, long seq) {
+        Buffer text = Buffer.buffer();
+        for (EventFeed.Encoded event : events) {
+            text.appendString("id: " + event.id() + "\ndata: ")
+                    .appendBytes(event.json())
+                    .appendString("\n\n");
+        }
+        response.write(text);
     }
 
     @Override

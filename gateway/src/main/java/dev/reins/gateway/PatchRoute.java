@@ -23,14 +23,7 @@ final class PatchRoute {
         viewers.locate(Access.run(request), 0, true)
                 .map(PatchRoute::requirePatch)
                 .onFailure(request::fail)
-                .onSuccess(range -> {
-                    if (!request.response().closed()) {
-                        Viewer viewer = viewers.open(
-                                range,
-                                new HttpOutlet(request, "text/x-diff", batch -> batch.encoded(EntryFormat.PATCH)));
-                        request.addEndHandler(_ -> viewer.close());
-                    }
-                });
+                .onSuccess(range -> viewers.serve(request, "text/x-diff", range, new EntryFeed(EntryFormat.PATCH, 0)));
     }
 
     private static Viewers.Range requirePatch(Viewers.Range range) {

@@ -15,6 +15,7 @@ record SocketMessage(
         @Nullable String approvalId,
         @Nullable Boolean allow,
         long after,
+        @Nullable String lastEventId,
         @Nullable View view,
         Map<String, String> labels) {
 
@@ -29,6 +30,7 @@ record SocketMessage(
     }
 
     enum View {
-        ENTRIES
+        ENTRIES,
+        EVENTS
     }
 }

@@ -1,9 +1,10 @@
 package dev.reins.gateway;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.reins.journal.Batch;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.reins.schemas.Refusal;
 import dev.reins.schemas.Run;
+import io.vertx.core.buffer.Buffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -24,11 +25,6 @@ final class SocketOutlet implements Outlet {
     }
 
     @Override
-    public byte[] encode(Batch batch) {
-        return batch.encoded(EntryFormat.ARRAY_ITEMS);
-    }
-
-    @Override
     public boolean isFull(Runnable resume) {
         return writer.isFull(resume);
     }
@@ -36,6 +32,17 @@ final class SocketOutlet implements Outlet {
     @Override
     public void write(List<byte[]> batches) {
         writer.sendList(head, batches);
+    }
+
+    @Override
+    public void writeEvents(List<EventFeed.Encoded> events, long seq) {
+        ObjectNode frame = SocketWriter.frame("events", id)
+                .put("runId", runId)
+                .put("seq", seq)
+                .put("lastEventId", events.getLast().id().toString());
+        Buffer items = Buffer.buffer();
+        events.forEach(event -> items.appendByte((byte) ',').appendBytes(event.json()));
+        writer.sendList(SocketWriter.listHead(frame, "events"), List.of(items.getBytes()));
     }
 
     @Override

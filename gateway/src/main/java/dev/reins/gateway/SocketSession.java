@@ -3,10 +3,13 @@ package dev.reins.gateway;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.reins.harnesses.events.Event;
+import dev.reins.harnesses.events.EventId;
 import dev.reins.schemas.ErrorCode;
 import dev.reins.schemas.Field;
 import dev.reins.schemas.Refusal;
 import dev.reins.schemas.RequestValidator;
+import dev.reins.schemas.Run;
 import dev.reins.schemas.RunKey;
 import dev.reins.schemas.StrictReader;
 import io.vertx.core.Future;
@@ -188,7 +191,16 @@ final class SocketSession {
         if (message.after() < 0) {
             throw Field.invalid("after", "must be 0 or more");
         }
-        return viewers.locate(run, message.after(), true).map(range -> {
+        boolean events = message.view() == SocketMessage.View.EVENTS;
+        Field.unsupported("lastEventId", !events && message.lastEventId() != null, "outside the events view");
+        EventId after = message.lastEventId() == null
+                ? EventId.afterEntry(message.after())
+                : EventId.parse("lastEventId", message.lastEventId());
+        return viewers.locate(run, EventFeed.seqOf(after), true).map(range -> {
+            Run state = range.state().run();
+            Feed feed = events
+                    ? new EventFeed(state, Event.Names.of(state), after)
+                    : new EntryFeed(EntryFormat.ARRAY_ITEMS, message.after());
             detach(run.runId());
             checkRoomToAttach();
             if (!socket.isClosed()) {
@@ -196,6 +208,7 @@ final class SocketSession {
                         run.runId(),
                         viewers.open(
                                 range,
+                                feed,
                                 new SocketOutlet(
                                         writer, message.id(), run.runId(), () -> attachments.remove(run.runId()))));
             }

@@ -8,7 +8,6 @@ import io.vertx.ext.web.RoutingContext;
 
 /** A run's journal and its stdout, over HTTP. */
 final class StreamRoutes {
-    private static final String LAST_EVENT_ID = "Last-Event-ID";
 
     private final Viewers viewers;
 
@@ -28,8 +27,10 @@ final class StreamRoutes {
 
     private void stream(RoutingContext request, EntryFormat format, String contentType) {
         var parameters = new Parameters(request, "after", "follow");
-        String resumeAt = request.request().getHeader(LAST_EVENT_ID);
-        long after = resumeAt != null ? Parameters.wholeNumber(LAST_EVENT_ID, resumeAt) : parameters.number("after", 0);
+        String resumeAt = request.request().getHeader(HttpOutlet.LAST_EVENT_ID);
+        long after = resumeAt != null
+                ? Parameters.wholeNumber(HttpOutlet.LAST_EVENT_ID, resumeAt)
+                : parameters.number("after", 0);
         viewers.locate(Access.run(request), after, parameters.flag("follow", format == EntryFormat.SSE))
                 .onFailure(request::fail)
                 .onSuccess(range -> {
@@ -37,10 +38,8 @@ final class StreamRoutes {
                     if (resumeAt != null && run.status().isFinal() && after == run.lastSeq()) {
                         // The one answer after which an EventSource does not reconnect.
                         request.response().setStatusCode(204).end();
-                    } else if (!request.response().closed()) {
-                        Viewer viewer = viewers.open(
-                                range, new HttpOutlet(request, contentType, batch -> batch.encoded(format)));
-                        request.addEndHandler(_ -> viewer.close());
+                    } else {
+                        viewers.serve(request, contentType, range, new EntryFeed(format, after));
                     }
                 });
     }

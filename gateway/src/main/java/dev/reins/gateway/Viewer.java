@@ -1,6 +1,5 @@
 package dev.reins.gateway;
 
-import dev.reins.journal.Batch;
 import dev.reins.journal.Cursor;
 import dev.reins.journal.LiveTail;
 import dev.reins.schemas.Refusal;
@@ -8,19 +7,16 @@ import dev.reins.schemas.Run;
 import dev.reins.schemas.RunKey;
 import dev.reins.schemas.StoredRun;
 import io.vertx.core.Context;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Moves one cursor's entries to one outlet, as fast as the outlet takes them. Lives on the event loop. */
 final class Viewer implements AutoCloseable {
-    /** Small batches are joined up to this size, which with one more full batch still fits a frame. */
-    private static final int WRITE_BYTES = 64 * 1024;
 
     private final Context context;
     private final RunBoard board;
     private final RunKey run;
     private final long untilSeq;
+    private final Feed feed;
     private final Outlet outlet;
     private final Cursor cursor;
     private final Runnable stopListening;
@@ -29,20 +25,14 @@ final class Viewer implements AutoCloseable {
     private boolean closed;
 
     /** @param untilSeq where to end even if the run has not */
-    Viewer(
-            Context context,
-            RunBoard board,
-            LiveTail tail,
-            StoredRun state,
-            long afterSeq,
-            long untilSeq,
-            Outlet outlet) {
+    Viewer(Context context, RunBoard board, LiveTail tail, StoredRun state, long untilSeq, Feed feed, Outlet outlet) {
         this.context = context;
         this.board = board;
         this.run = state.key();
         this.untilSeq = untilSeq;
+        this.feed = feed;
         this.outlet = outlet;
-        cursor = tail.open(run, () -> board.peek(state.key()).orElse(state).index(), afterSeq, wake);
+        cursor = tail.open(run, () -> board.peek(state.key()).orElse(state).index(), feed.afterSeq(), wake);
         stopListening = board.listen(run, wake);
         wake();
     }
@@ -64,37 +54,20 @@ final class Viewer implements AutoCloseable {
         try {
             Run state =
                     board.peek(run).orElseThrow(() -> Refusal.noSuchRun(run)).run();
-            if (writeSome()) {
+            if (feed.writeSome(cursor, outlet)) {
                 wake();
             } else if (cursor.lastSeq() >= (state.status().isFinal() ? state.lastSeq() : untilSeq)) {
-                close();
-                outlet.end(state);
+                if (feed.conclude(state)) {
+                    wake();
+                } else {
+                    close();
+                    outlet.end(state);
+                }
             }
         } catch (RuntimeException e) {
             close();
             outlet.fail(Problems.explain(e));
         }
-    }
-
-    /** Returns whether more is ready. */
-    private boolean writeSome() {
-        List<byte[]> batches = new ArrayList<>();
-        int bytes = 0;
-        while (bytes < WRITE_BYTES) {
-            Batch batch = cursor.poll();
-            if (batch == null) {
-                break;
-            }
-            byte[] encoded = outlet.encode(batch);
-            if (encoded.length > 0) {
-                batches.add(encoded);
-                bytes += encoded.length;
-            }
-        }
-        if (!batches.isEmpty()) {
-            outlet.write(batches);
-        }
-        return bytes >= WRITE_BYTES;
     }
 
     @Override

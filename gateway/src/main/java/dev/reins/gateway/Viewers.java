@@ -8,6 +8,7 @@ import dev.reins.schemas.RunKey;
 import dev.reins.schemas.StoredRun;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
+import io.vertx.ext.web.RoutingContext;
 import java.util.concurrent.CompletableFuture;
 
 /** Checks where a viewer asks to start, and starts it. */
@@ -17,8 +18,8 @@ final class Viewers {
     private final JournalReader reader;
     private final LiveTail tail;
 
-    /** A run that exists, and a range of it that does. */
-    record Range(StoredRun state, long afterSeq, long untilSeq) {}
+    /** A run that has come as far as the viewer asks to start, and where to stop. */
+    record Range(StoredRun state, long untilSeq) {}
 
     Viewers(Context context, RunBoard board, JournalReader reader, LiveTail tail) {
         this.context = context;
@@ -39,13 +40,21 @@ final class Viewers {
                             "Run %s has %d entries, so there is no position %d. Attach after %d or less."
                                     .formatted(run.runId(), lastSeq, afterSeq, lastSeq));
                 }
-                return new Range(state, afterSeq, follow ? Long.MAX_VALUE : lastSeq);
+                return new Range(state, follow ? Long.MAX_VALUE : lastSeq);
             });
         });
     }
 
-    Viewer open(Range range, Outlet outlet) {
-        return new Viewer(context, board, tail, range.state(), range.afterSeq(), range.untilSeq(), outlet);
+    Viewer open(Range range, Feed feed, Outlet outlet) {
+        return new Viewer(context, board, tail, range.state(), range.untilSeq(), feed, outlet);
+    }
+
+    /** Streams the feed as the request's response, for as long as the client stays. */
+    void serve(RoutingContext request, String contentType, Range range, Feed feed) {
+        if (!request.response().closed()) {
+            Viewer viewer = open(range, feed, new HttpOutlet(request, contentType));
+            request.addEndHandler(_ -> viewer.close());
+        }
     }
 
     /** From the journal itself, which a live run's state trails. */

@@ -12,7 +12,7 @@ import java.util.List;
 
 /** Turns one run's stdout, as the journal holds it, into signals. For one thread at a time. */
 public final class OutputReader {
-    static final int MAX_LINE_BYTES = 32 << 20;
+    public static final int MAX_LINE_BYTES = 32 << 20;
 
     /** A parsed token costs far more memory than the byte or two that it may take in the line. */
     private static final int MAX_TOKENS = 1_000_000;
@@ -78,6 +78,11 @@ public final class OutputReader {
             return opensAnObject(line) ? harness.read(JSON.readTree(line)) : List.of();
         } catch (IOException notJson) {
             return List.of();
+        } catch (RuntimeException | StackOverflowError bug) {
+            // The line stays in the journal, so it would otherwise stop every reader of the run, each time.
+            return List.of(
+                    new Signal.Warning("A line from %s could not be interpreted (%s). It is whole in the journal."
+                            .formatted(harness.name(), bug.getClass().getSimpleName())));
         }
     }
 

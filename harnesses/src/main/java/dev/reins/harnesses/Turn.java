@@ -66,9 +66,13 @@ public final class Turn {
 
     /** The request's own policy, or a person, refused a command. That the agent then reports a refusal is no failure. */
     public void refusedByPolicy(String command) {
-        warn("The policy refused: " + command);
+        warn(policyWarning(command));
         unreportedPolicyRefusals++;
         policyRefusedLast = true;
+    }
+
+    public static String policyWarning(String command) {
+        return "The policy refused: " + command;
     }
 
     /** The verdict. A signal after a final event does not overturn it: that is how a lingering agent is stopped. */

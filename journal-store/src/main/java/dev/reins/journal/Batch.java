@@ -11,7 +11,7 @@ public final class Batch {
     static final Batch EMPTY = new Batch(List.of());
 
     private final List<Entry> entries;
-    private final Map<Function<List<Entry>, byte[]>, byte[]> encodings = new ConcurrentHashMap<>(2);
+    private final Map<Object, Object> made = new ConcurrentHashMap<>(2);
 
     Batch(List<Entry> entries) {
         this.entries = entries;
@@ -23,7 +23,12 @@ public final class Batch {
 
     /** The entries in a format, made once however many ask. The caller must not change the bytes. */
     public byte[] encoded(Function<List<Entry>, byte[]> format) {
-        return encodings.computeIfAbsent(format, _ -> format.apply(entries));
+        return (byte[]) made.computeIfAbsent(format, _ -> format.apply(entries));
+    }
+
+    /** What the first caller made of the entries. All who ask for this type must make the same. */
+    public <T> T shared(Class<T> type, Function<List<Entry>, T> maker) {
+        return type.cast(made.computeIfAbsent(type, _ -> maker.apply(entries)));
     }
 
     /** Without the entries up to {@code seq}. */

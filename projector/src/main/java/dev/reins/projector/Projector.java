@@ -75,6 +75,8 @@ public final class Projector implements AutoCloseable {
                 .forEach((name, value) -> settings.put(StreamsConfig.topicPrefix(name), value));
         settings.put(StreamsConfig.topicPrefix("max.message.bytes"), Topic.MAX_RECORD_BYTES);
         settings.put(StreamsConfig.producerPrefix(ProducerConfig.MAX_REQUEST_SIZE_CONFIG), Topic.MAX_RECORD_BYTES);
+        // A flood of lines makes several small events of each, which the default batch would send in many requests.
+        settings.put(StreamsConfig.producerPrefix(ProducerConfig.BATCH_SIZE_CONFIG), 256 * 1024);
         // The default wait between the steps of back-to-back transactions would dominate a submit's latency.
         settings.put(StreamsConfig.producerPrefix(ProducerConfig.RETRY_BACKOFF_MS_CONFIG), 2);
         // A restart takes its old place at once, and a death is noticed as soon as brokers allow by default.

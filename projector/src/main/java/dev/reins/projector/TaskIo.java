@@ -33,9 +33,13 @@ public final class TaskIo {
 
     /** Someone may be waiting for the record, so the transaction is committed without waiting for its interval. */
     public void send(Topic topic, @Nullable RunKey key, byte @Nullable [] value) {
-        context.forward(
-                new Record<>(key == null ? null : key.bytes(), value, context.currentSystemTimeMs()), topic.name());
+        sendUnhurried(topic, key == null ? null : key.bytes(), value);
         context.commit();
+    }
+
+    /** For records that are too many to commit one by one. */
+    public void sendUnhurried(Topic topic, byte @Nullable [] key, byte @Nullable [] value) {
+        context.forward(new Record<>(key, value, context.currentSystemTimeMs()), topic.name());
     }
 
     public <T> Optional<T> get(String key, Class<T> type) {

@@ -2,6 +2,8 @@ package dev.reins.projector;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.reins.projector.fold.FoldProcessor;
 import dev.reins.schemas.Entry;
 import dev.reins.schemas.EntryCodec;
 import dev.reins.schemas.JournalIndex;
@@ -51,6 +53,49 @@ class ProjectorTopologyTest {
             assertThat(stored.run().timings())
                     .containsAllEntriesOf(Map.of("queueMs", 1000L, "setupMs", 1000L, "agentMs", 2000L));
         });
+    }
+
+    @Test
+    void theEventsAreTheSameWheneverTheAdmissionArrivesAndLeaveNothingStored() {
+        List<Entry> records = List.of(
+                Samples.status(1, 1, RunStatus.RUNNING),
+                Samples.piece(1, 2, "{'type': 'error', ", true),
+                Samples.piece(2, 3, "'message': 'late'}", false),
+                Samples.piece(1, 4, "{'type': 'error', 'message': 'deposed'}", false),
+                Samples.piece(2, 4, "{'type': 'item.started', 'item': {'type': 'web_search'}}", true),
+                Samples.status(2, 5, RunStatus.SUCCEEDED));
+        Set<List<JsonNode>> outcomes = new HashSet<>();
+        for (int before = 0; before <= records.size(); before++) {
+            try (var driver = driver()) {
+                records.subList(0, before).forEach(entry -> append(driver, entry));
+                send(driver, Topic.ADMISSIONS, RUN.bytes(), Samples.admitted());
+                records.subList(before, records.size()).forEach(entry -> append(driver, entry));
+                driver.advanceWallClockTime(Duration.ofSeconds(1));
+                outcomes.add(values(driver, Topic.EVENTS).stream()
+                        .map(event -> Json.read(event, JsonNode.class))
+                        .toList());
+                try (var stored = driver.<String, byte[]>getKeyValueStore(FoldProcessor.STORE)
+                        .all()) {
+                    assertThat(stored)
+                            .toIterable()
+                            .extracting(entry -> entry.key)
+                            .containsOnly("r/" + RUN, "p/" + RUN, "scanned");
+                }
+            }
+        }
+        assertThat(outcomes).hasSize(1);
+        assertThat(outcomes.iterator().next())
+                .extracting(
+                        event -> event.path("name").asText(event.path("type").asText()))
+                .containsExactly(
+                        "RUN_STARTED",
+                        "reins.status",
+                        "reins.warning",
+                        "TOOL_CALL_START",
+                        "TOOL_CALL_ARGS",
+                        "TOOL_CALL_END",
+                        "TOOL_CALL_RESULT",
+                        "RUN_FINISHED");
     }
 
     @Test

@@ -40,7 +40,7 @@ public final class Samples {
     }
 
     static byte[] admitted() {
-        return json("{'type': 'Admitted', 'at': '1970-01-01T00:00:00Z', 'harness': 'exec', 'fingerprint': 'f'}");
+        return json("{'type': 'Admitted', 'at': '1970-01-01T00:00:00Z', 'harness': 'codex', 'fingerprint': 'f'}");
     }
 
     static Entry status(long epoch, long seq, RunStatus status) {
@@ -49,6 +49,10 @@ public final class Samples {
 
     static Entry line(long epoch, long seq) {
         return entry(epoch, seq, Entry.STDOUT, new byte[1], false);
+    }
+
+    static Entry piece(long epoch, long seq, String singleQuoted, boolean more) {
+        return new Entry(epoch, seq, seq * 1000, Entry.STDOUT, json(singleQuoted), more, false, 0, 0);
     }
 
     static byte[] json(String singleQuoted) {

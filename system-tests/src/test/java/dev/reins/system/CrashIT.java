@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.reins.system.fixture.Api;
 import dev.reins.system.fixture.Entries;
+import dev.reins.system.fixture.Events;
 import dev.reins.system.fixture.Gate;
 import dev.reins.system.fixture.Reins;
 import dev.reins.system.fixture.Request;
@@ -24,6 +25,7 @@ import org.junit.jupiter.api.Test;
 /** One SIGKILL of the whole server, which catches each of several runs at another point. */
 class CrashIT {
     private static final int FLOOD_LINES = 150_000;
+    private static final int FLOOD_MESSAGES = 10_000;
 
     @AutoClose
     private static Reins reins;
@@ -40,6 +42,12 @@ class CrashIT {
     @AutoClose
     private static Gate never;
 
+    @AutoClose
+    private static Gate eventsStart;
+
+    @AutoClose
+    private static Gate eventsEnd;
+
     private static Api api;
     private static String flood;
     private static String quiet;
@@ -47,6 +55,8 @@ class CrashIT {
     private static String codex;
     private static String splitCharacter;
     private static String cancelled;
+    private static String eventFlood;
+    private static String midEvent;
     private static final List<JsonNode> seenBeforeTheKill = new ArrayList<>();
 
     @BeforeAll
@@ -56,6 +66,8 @@ class CrashIT {
         whileDown = new Gate();
         afterRestart = new Gate();
         never = new Gate();
+        eventsStart = new Gate();
+        eventsEnd = new Gate();
         reins = new Reins("crash").start();
         api = reins.api();
         flood = api.submit(Request.shell("%s; seq %d".formatted(floodStart.pass(), FLOOD_LINES)));
@@ -73,12 +85,29 @@ class CrashIT {
         splitCharacter = api.submit(Request.shell(
                 "printf 'whole\\nhalf \\xf0\\x9f'; %s; printf '\\x90\\x8e\\n'".formatted(afterRestart.pass())));
         cancelled = api.submit(Request.shell(never.pass()));
+        eventFlood = api.submit(Request.codexStub("""
+                %s; seq -f '{"type":"item.completed","item":{"type":"agent_message","text":"%%g"}}' %d
+                %s; echo '{"type":"turn.completed"}'
+                """.formatted(eventsStart.pass(), FLOOD_MESSAGES, eventsEnd.pass())));
+        midEvent = api.submit(Request.codexStub("""
+                call='"item":{"id":"1","type":"command_execution","command":"ls"'
+                echo '{"type":"item.started",'"$call}}"
+                printf '{"type":"item.completed",%%s,"aggregated_output":"%%0300000d' "$call" 0
+                %s; echo '1"}}'; echo '{"type":"turn.completed"}'
+                """.formatted(eventsEnd.pass())));
+        eventsStart.awaitArrival();
+        // The fold has then stored the open call and the line's first pieces.
+        api.awaitLine(midEvent, "stdout", "item.completed");
+        int journaled = api.journal(midEvent).all().size();
+        Reins.eventually().until(() -> api.show(midEvent).path("lastSeq").asInt() >= journaled);
         Reins.eventually().until(() -> afterRestart.arrivals() == 3);
         whileDown.awaitArrival();
         never.awaitArrival();
         api.awaitLine(splitCharacter, "stdout", "whole");
 
         try (var viewer = api.socket().attach(flood, 0)) {
+            eventsStart.open();
+            api.awaitLine(eventFlood, "stdout", "agent_message");
             floodStart.open();
             while (seenBeforeTheKill.size() < 1000) {
                 viewer.next("entries").path("entries").forEach(seenBeforeTheKill::add);
@@ -90,10 +119,23 @@ class CrashIT {
         reins.start();
         Duration ready = Duration.between(killed, Instant.now());
         afterRestart.open();
+        eventsEnd.open();
         api.awaitEnd(quiet);
         System.out.printf(
                 "After SIGKILL, a restart took %d ms, and %d ms until a run that it took over had ended%n",
                 ready.toMillis(), Duration.between(killed, Instant.now()).toMillis());
+    }
+
+    @Test
+    void theEventsTopicLosesAndRepeatsNothing() throws IOException {
+        Events messages = Events.of(api, eventFlood);
+        Events call = Events.of(api, midEvent);
+
+        assertThat(messages.kinds()).filteredOn("TEXT_MESSAGE_CONTENT"::equals).hasSize(FLOOD_MESSAGES);
+        assertThat(Events.inTopic(reins, eventFlood).equals(messages.all())).isTrue();
+        assertThat(call.kinds()).containsOnlyOnce("TOOL_CALL_START").endsWith("RUN_FINISHED");
+        assertThat(call.joined("TOOL_CALL_RESULT", "content").length()).isEqualTo(300_001);
+        assertThat(Events.inTopic(reins, midEvent).equals(call.all())).isTrue();
     }
 
     @Test

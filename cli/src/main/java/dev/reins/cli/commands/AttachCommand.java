@@ -24,7 +24,7 @@ public final class AttachCommand implements Callable<Integer> {
         try (Api api = client.connect()) {
             Run run = Api.typed(api.find(runId));
             try (var _ = Following.detachOnInterrupt(client, runId)) {
-                return Following.toEnd(api, run, after, client.json);
+                return Following.toEnd(api, run, after, client);
             }
         }
     }

@@ -26,9 +26,13 @@ final class ClientOptions {
 
     /** A command line to suggest, which reaches the same server. */
     String suggest(String command) {
-        return "`reins " + command
+        return "`" + commandLine(command) + "`";
+    }
+
+    String commandLine(String command) {
+        return "reins " + command
                 + (data.isGiven()
                         ? " --data " + Wording.shellWord(data.directory().root().toString())
-                        : "") + "`";
+                        : "");
     }
 }

@@ -77,7 +77,7 @@ public final class RunCommand implements Callable<Integer> {
             } else if (!client.json) {
                 terminal.say(Style.DIM, "· %s (%s)".formatted(run.runId(), run.harness()));
             }
-            return Following.toEnd(api, run, 0, client.json);
+            return Following.toEnd(api, run, 0, client);
         }
     }
 

@@ -92,7 +92,7 @@ public final class DemoCommand implements Callable<Integer> {
 
     private void watch(Api api, Run admitted) throws IOException, InterruptedException {
         var seen = new AtomicLong();
-        try (var view = new LiveView(terminal, admitted)) {
+        try (var view = new LiveView(terminal, admitted, command -> "reins " + command)) {
             Run run = Api.typed(new Follower(api, admitted.runId(), 0, terminal::warn).follow(entries -> {
                 seen.addAndGet(entries.size());
                 view.show(entries);

@@ -4,32 +4,27 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.reins.harnesses.Harness;
-import dev.reins.harnesses.Harnesses;
-import dev.reins.harnesses.OutputReader;
+import dev.reins.harnesses.events.Event;
+import dev.reins.harnesses.events.Translator;
 import dev.reins.schemas.Entry;
-import dev.reins.schemas.Json;
 import dev.reins.schemas.Run;
 import dev.reins.schemas.RunStatus;
-import dev.reins.schemas.StatusChange;
 import java.time.Instant;
 import java.util.Base64;
-import org.jspecify.annotations.Nullable;
+import java.util.function.UnaryOperator;
 
 /** Shows a run's journal to a person: the agent on standard output, and progress on standard error. */
 public final class LiveView implements AutoCloseable {
     private final Terminal terminal;
-    private final SignalView signals;
-    private final @Nullable OutputReader protocol;
+    private final EventView events;
+    private final Translator translator;
     private final Activity activity;
 
-    public LiveView(Terminal terminal, Run run) {
+    /** @param commandLine makes the line to type from a subcommand and its arguments */
+    public LiveView(Terminal terminal, Run run, UnaryOperator<String> commandLine) {
         this.terminal = terminal;
-        signals = new SignalView(terminal);
-        protocol = Harnesses.named(run.harness())
-                .filter(Harness::speaksProtocol)
-                .map(OutputReader::new)
-                .orElse(null);
+        events = new EventView(terminal, run.runId(), commandLine);
+        translator = new Translator(run.runId(), run.harness());
         activity = new Activity(terminal, nameOf(run.status()));
     }
 
@@ -41,42 +36,36 @@ public final class LiveView implements AutoCloseable {
 
     public void end(Run run) {
         activity.close();
-        if (protocol != null) {
-            protocol.end().forEach(signals::show);
-        }
-        signals.endFragments();
+        translator.finish(run, Event.Names.of(run)).forEach(this::showEvent);
         run.warnings().stream()
-                .filter(warning -> !signals.hasShown(warning))
+                .filter(warning -> !events.hasShown(warning))
                 .forEach(warning -> terminal.warn("! " + warning));
         terminal.say(Style.of(run.status()), Wording.outcome(run, Instant.now()));
     }
 
-    private void showEntry(JsonNode entry) {
-        boolean more = entry.path("more").asBoolean();
-        byte[] data = entry.has("base64")
-                ? Base64.getDecoder().decode(entry.path("base64").asText())
-                : entry.path("text").asText().getBytes(UTF_8);
-        switch (entry.path("kind").asText()) {
-            case Entry.STDOUT -> {
-                if (protocol == null) {
-                    terminal.out().verbatim(data, more);
-                } else {
-                    protocol.read(data, more).forEach(signals::show);
-                }
-            }
-            case Entry.STDERR -> {
-                if (protocol == null) {
-                    terminal.err().verbatim(data, more);
-                } else {
-                    aside(data);
-                }
-            }
-            case Entry.SETUP -> aside(data);
-            case Entry.STATUS ->
-                progress(
-                        Json.read(data, StatusChange.class),
-                        Instant.parse(entry.path("at").asText()));
-            default -> {}
+    private void showEntry(JsonNode json) {
+        byte[] data = json.has("base64")
+                ? Base64.getDecoder().decode(json.path("base64").asText())
+                : json.path("text").asText().getBytes(UTF_8);
+        boolean more = json.path("more").asBoolean();
+        String kind = json.path("kind").asText();
+        if (!translator.readsLines() && (kind.equals(Entry.STDOUT) || kind.equals(Entry.STDERR))) {
+            (kind.equals(Entry.STDOUT) ? terminal.out() : terminal.err()).verbatim(data, more);
+        } else if (kind.equals(Entry.STDERR) || kind.equals(Entry.SETUP)) {
+            aside(data);
+        } else {
+            long at = Instant.parse(json.path("at").asText()).toEpochMilli();
+            translator
+                    .accept(new Entry(0, json.path("seq").asLong(), at, kind, data, more, false, 0, 0))
+                    .forEach(this::showEvent);
+        }
+    }
+
+    private void showEvent(Event event) {
+        if (event.body() instanceof Event.Status status) {
+            progress(status, Instant.ofEpochMilli(event.at()));
+        } else {
+            events.show(event.body());
         }
     }
 
@@ -84,13 +73,11 @@ public final class LiveView implements AutoCloseable {
         terminal.err().line(Style.DIM, "  " + new String(line, UTF_8));
     }
 
-    private void progress(StatusChange change, Instant at) {
-        if (!change.status().isFinal()) {
-            String step = requireNonNullElse(change.detail(), nameOf(change.status()));
-            activity.become(step, at);
-            if (change.detail() != null || change.status() != RunStatus.PREPARING) {
-                terminal.err().line(Style.DIM, "· " + step);
-            }
+    private void progress(Event.Status change, Instant at) {
+        String step = requireNonNullElse(change.detail(), nameOf(change.status()));
+        activity.become(step, at);
+        if (change.detail() != null || change.status() != RunStatus.PREPARING) {
+            terminal.err().line(Style.DIM, "· " + step);
         }
     }
 

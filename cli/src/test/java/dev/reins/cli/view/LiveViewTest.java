@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.reins.harnesses.Turn;
 import dev.reins.schemas.Json;
+import dev.reins.schemas.Ruling;
 import dev.reins.schemas.Run;
 import dev.reins.schemas.RunStatus;
 import dev.reins.schemas.StatusChange;
@@ -28,7 +30,10 @@ class LiveViewTest {
     private final List<String> warnings = new ArrayList<>();
 
     private ObjectNode entry(String kind) {
-        return entries.addObject().put("at", START.toString()).put("kind", kind);
+        return entries.addObject()
+                .put("seq", entries.size())
+                .put("at", START.toString())
+                .put("kind", kind);
     }
 
     private void show(String harness, Terminal.Kind kind, Map<String, String> environment) {
@@ -50,7 +55,8 @@ class LiveViewTest {
                 null,
                 warnings,
                 Map.of());
-        try (var view = new LiveView(new Terminal(out, kind, err, Terminal.Kind.PIPE, environment), run)) {
+        try (var view = new LiveView(
+                new Terminal(out, kind, err, Terminal.Kind.PIPE, environment), run, command -> "reins " + command)) {
             view.show(entries);
             view.end(run);
         }
@@ -122,5 +128,28 @@ class LiveViewTest {
 
         assertThat(err.toString(UTF_8).lines().filter(line -> line.startsWith("!")))
                 .containsExactly("! seen", "! skipped");
+    }
+
+    @Test
+    void rulingsAreShownWithWhatToTypeAndOurOwnEntriesAreNot() {
+        entry("approval").put("text", Json.text(new Ruling("1", "ls", Ruling.Decision.ALLOW, null)));
+        entry("approval").put("text", Json.text(new Ruling("2", "sudo ls", Ruling.Decision.DENY, null)));
+        var asked = new Ruling("3", "git push", Ruling.Decision.ASK, "ap-1");
+        entry("approval").put("text", Json.text(asked));
+        entry("approval").put("text", Json.text(asked.answered(true)));
+        entry("stdin").put("text", "{}");
+        entry("patch").put("text", "diff --git a/a b/a");
+        warnings.add(Turn.policyWarning("sudo ls"));
+        show("codex", Terminal.Kind.PIPE, Map.of());
+
+        assertThat(out.size()).isZero();
+        assertThat(err.toString(UTF_8).lines())
+                .containsExactly(
+                        "✗ Refused by the policy: sudo ls",
+                        "? The agent asks to run: git push",
+                        "    reins approve r ap-1",
+                        "    reins deny r ap-1",
+                        "✓ Approved: git push",
+                        "r succeeded in 1m15s (1,200 tokens in, 34 out)");
     }
 }

@@ -29,6 +29,7 @@ final class Fold {
     private static final String SCANNED = "scanned";
 
     private final TaskIo io;
+    private final Narrator narrator;
     /** A run that has no position has no record below this offset. */
     private long scannedTo;
 
@@ -36,6 +37,7 @@ final class Fold {
 
     Fold(TaskIo io) {
         this.io = io;
+        narrator = new Narrator(io);
         scannedTo = io.get(SCANNED, Long.class).orElse(0L);
         savedScannedTo = scannedTo;
     }
@@ -50,6 +52,7 @@ final class Fold {
                         dossier.edited(story -> story.with(ended.outcome(), ended.at()));
                     case Admission.Erased _ -> {
                         io.send(Topic.RUNS, run, null);
+                        narrator.forget(run.toString());
                         yield dossier.asErased();
                     }
                 });
@@ -76,6 +79,9 @@ final class Fold {
         if (before == null || !before.due()) {
             io.put(DUE + run, run);
         }
+        if (accepted) {
+            narrator.onEntry(run, entry, () -> dossier(run).story() != null);
+        }
         if (accepted && entry.kind().equals(Entry.STATUS)) {
             StatusChange change = statusOf(entry);
             publish(run, dossier(run).edited(story -> story.with(change, Instant.ofEpochMilli(entry.at()))));
@@ -99,7 +105,10 @@ final class Fold {
         JournalIndex index =
                 dossier.index(position == null ? Checkpoint.beforeFirstRecord(scannedTo) : position.frontier());
         Optional<StoredRun> state = Optional.ofNullable(dossier.story()).flatMap(story -> story.toRun(key, index));
-        state.ifPresent(stored -> io.send(Topic.RUNS, key, stored.encode()));
+        state.ifPresent(stored -> {
+            io.send(Topic.RUNS, key, stored.encode());
+            narrator.onState(key, stored.run());
+        });
         if (dossier.erased() && position != null) {
             // Asked for again whenever a late record of an erased run turns up.
             io.send(Topic.ERASURES, key, Json.bytes(index));

@@ -9,6 +9,7 @@ public enum Topic {
     COMMANDS(false, Retention.WEEK),
     JOURNAL(true, Retention.COMPACTED),
     RUNS(true, Retention.COMPACTED),
+    EVENTS(true, Retention.WEEK),
     REJECTIONS(false, Retention.WEEK),
     ASSIGNMENTS(false, Retention.COMPACTED),
     LAUNCHERS(false, Retention.HOUR),

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.reins.harnesses.events;
+
+import org.jspecify.annotations.NullMarked;
