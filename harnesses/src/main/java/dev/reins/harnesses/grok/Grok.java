@@ -83,6 +83,11 @@ public final class Grok implements Harness {
     }
 
     @Override
+    public boolean streamsText() {
+        return true;
+    }
+
+    @Override
     public boolean isGated() {
         return true;
     }

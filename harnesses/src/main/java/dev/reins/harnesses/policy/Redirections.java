@@ -14,13 +14,13 @@ final class Redirections {
     private final WordReader words;
     private final List<SimpleCommand> found;
     private final int depth;
-private final boolean inSubstitution;
+    private final boolean inSubstitution;
     private final ArrayDeque<Document> awaited = new ArrayDeque<>();
 
     private record Document(String delimiter, boolean expands, boolean stripsTabs, StringBuilder body) {}
 
     Redirections(Cursor text, WordReader words, List<SimpleCommand> found, int depth, boolean inSubstitution) {
-this.inSubstitution = inSubstitution;
+        this.inSubstitution = inSubstitution;
         this.text = text;
         this.words = words;
         this.found = found;

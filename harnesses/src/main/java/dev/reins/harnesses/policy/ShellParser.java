@@ -51,7 +51,7 @@ final class ShellParser {
 
     /** The rest of a {@code $(...)}. */
     static void substitution(Cursor text, List<SimpleCommand> found, int depth) {
-new ShellParser(text, found, depth, true).listUntil(End.PARENTHESIS);
+        new ShellParser(text, found, depth, true).listUntil(End.PARENTHESIS);
     }
 
     private void listUntil(End end) {
