@@ -91,6 +91,8 @@ record Fetch(Pin pin, Path home, Path downloads, SearchPath programs, TimeLimit 
                 .put(
                         "CONDA_PKGS_DIRS",
                         Files.createDirectories(downloads.resolve("pkgs")).toString());
+        // It would list the unused prefix in the user's ~/.conda.
+        download.environment().put("HOME", downloads.toString());
         run(Installer.MICROMAMBA, download);
         List<Path> downloaded = FileTree.list(downloads);
         for (Locks.CondaPackage locked : packages) {
