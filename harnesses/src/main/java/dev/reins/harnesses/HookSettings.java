@@ -1,13 +1,14 @@
 package dev.reins.harnesses;
 
+import dev.reins.harnesses.policy.Gate;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.reins.schemas.Json;
 import java.time.Duration;
 
 /** Hooks in the JSON form that Claude Code defined and Grok reads too. */
 public final class HookSettings {
-    /** A hook that times out lets its command run, so this is far beyond the gate's own deadline. */
-    private static final long TIMEOUT_SECONDS = Duration.ofDays(20).toSeconds();
+    
 
     private HookSettings() {}
 
@@ -22,7 +23,7 @@ public final class HookSettings {
                 .addObject()
                 .put("type", "command")
                 .put("command", gate)
-                .put("timeout", TIMEOUT_SECONDS);
+                .put("timeout", Gate.HOOK_TIMEOUT_SECONDS);
         return settings;
     }
 }

@@ -47,7 +47,9 @@ record ClaudeConfig(RunRequest request, Placement placement) {
         env.put("CLAUDE_CODE_MAX_RETRIES", "5");
         // Otherwise it refuses to run unattended as root.
         env.put("IS_SANDBOX", "1");
-        String model = requireNonNull(placement.model()).name();
+        // Loading tools on demand needs a feature that other endpoints lack.
+if (!usesVendor()) { env.put("ENABLE_TOOL_SEARCH", "false"); }
+String model = requireNonNull(placement.model()).name();
         if (model != null) {
             env.put("ANTHROPIC_MODEL", model);
             if (!usesVendor()) {

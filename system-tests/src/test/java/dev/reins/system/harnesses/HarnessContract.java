@@ -1,0 +1,279 @@
+package dev.reins.system.harnesses;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.reins.system.fixture.AgentServers;
+import dev.reins.system.fixture.Api;
+import dev.reins.system.fixture.McpServers;
+import dev.reins.system.fixture.Reins;
+import dev.reins.system.fixture.Request;
+import dev.reins.system.fixture.SharedServer;
+import dev.reins.system.fixture.SpyModel;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/** What every harness promises, tried on its real CLI through a real server. */
+@ExtendWith(AgentServers.Shared.class)
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+abstract class HarnessContract {
+    /** For the tests of runs that spend their time between retries, and do so while the other tests go on. */
+    private static final int LATE = Order.DEFAULT + 1;
+
+    private static final List<String> DENIED = List.of("sudo *", "rm -rf *");
+
+    protected Api api;
+    protected SpyModel model;
+    private AgentServers servers;
+    private String wrongKey;
+    private String unreachable;
+    private List<String> briefOutages;
+
+    protected abstract String harness();
+
+    /** Whether it can enforce a policy where no sandbox isolates it. */
+    protected boolean gatesOnHost() {
+        return true;
+    }
+
+    @BeforeAll
+    void startTheSlowRuns(AgentServers shared) throws Exception {
+        servers = shared;
+        api = shared.usual().api();
+        model = shared.usualModel();
+        Reins.install(harness());
+        shared.stranger().copyPin(harness());
+        wrongKey = api.submit(request("FAIL: 401"));
+        unreachable = shared.stranger().api().submit(request("Hello"));
+        briefOutages = List.of(api.submit(request("FAIL: 429 x2")), api.submit(request("FAIL: 500 x2")));
+    }
+
+    @Test
+    void aPromptASkillPackAndADenyListJustWork() {
+        justWorks(api, model);
+    }
+
+    @Test
+    @Order(LATE + 1)
+    void theyAlsoWorkWhenReinsIsNotRootAndHasItsHomeElsewhere() throws IOException {
+        Api stranger = servers.stranger().api();
+        stranger.awaitEnd(unreachable);
+        try {
+            justWorks(stranger, servers.strangersModel().up());
+        } finally {
+            servers.strangersModel().down();
+        }
+    }
+
+    private void justWorks(Api server, SpyModel itsModel) {
+        Request request = request("RUN: echo written > note.txt", "RUN: rm -rf note.txt", "RUN: cat note.txt")
+                .with(
+                        "workspace.files",
+                        files(
+                                "pack/skills/deep/tides/SKILL.md",
+                                "---\nname: tides\ndescription: Reads the tide tables of Ys\n---\nLook at the moon.\n"))
+                .with("workspace.skills", List.of(Map.of("path", "pack")))
+                .with("policy.commands.deny", DENIED);
+
+        JsonNode run = server.awaitEnd(server.submit(request), "succeeded");
+
+        assertThat(run.path("result").asText()).contains("written");
+        assertThat(rulings(server, request)).contains("deny rm -rf note.txt");
+        assertThat(itsModel.saw(request.id(), "Reads the tide tables of Ys"))
+                .as("the model saw the skill")
+                .isTrue();
+        assertThat(patch(server, request).lines())
+                .contains("+written")
+                .filteredOn(line -> line.startsWith("diff "))
+                .containsExactly("diff --git a/note.txt b/note.txt");
+    }
+
+    @Test
+    void aPersonAllowsOneCommandAndRefusesAnother() {
+        Request request = request("RUN: cp /dev/null given", "RUN: cp /dev/null refused")
+                .with("policy.commands.ask", List.of("cp *"));
+        String id = api.submit(request);
+
+        for (String command : List.of("cp /dev/null given", "cp /dev/null refused")) {
+            JsonNode run = Reins.eventually()
+                    .until(
+                            () -> api.show(id),
+                            it -> it.has("finishedAt")
+                                    || it.at("/approvals/0/command").asText().equals(command));
+            assertThat(run.path("status").asText()).as("%s", run).isEqualTo("waiting");
+            api.post(
+                            "/v1/runs/%s/approvals/%s"
+                                    .formatted(id, run.at("/approvals/0/id").asText()),
+                            "{\"allow\":%s}".formatted(command.endsWith("given")))
+                    .expect(202);
+        }
+
+        api.awaitEnd(id, "succeeded");
+        assertThat(patch(api, request)).contains("b/given").doesNotContain("b/refused");
+    }
+
+    @Test
+    @Order(LATE)
+    void aWrongKeyAndAnUnreachableModelFailWithinAMinute() {
+        failsWithinAMinute(api, wrongKey, "model_auth");
+        failsWithinAMinute(servers.stranger().api(), unreachable, "model_unavailable");
+    }
+
+    private static void failsWithinAMinute(Api server, String id, String code) {
+        JsonNode run = server.awaitEnd(id, "failed");
+        assertThat(run.at("/error/code").asText()).as("%s", run).isEqualTo(code);
+        assertThat(Instant.parse(run.path("finishedAt").asText()))
+                .isBefore(Instant.parse(run.path("startedAt").asText()).plusSeconds(60));
+    }
+
+    @Test
+    @Order(LATE)
+    void aBriefOutageIsSurvived() {
+        for (String id : briefOutages) {
+            assertThat(api.awaitEnd(id, "succeeded").path("result").asText())
+                    .contains("Hello from the scripted model.");
+        }
+    }
+
+    @Test
+    void instructionsReachTheModelAndTheRunHasItsResultAndUsage() {
+        Request request = request("RUN: echo $((6 * 7))")
+                .with("instructions", "Answer in ${HOME} 'iambs'.")
+                .with("workspace.files", files("AGENTS.md", "Indent with seven spaces.\n", "CLAUDE.md", "Be brief.\n"));
+
+        JsonNode run = api.awaitEnd(api.submit(request), "succeeded");
+
+        assertThat(model.saw(request.id(), "Answer in ${HOME} 'iambs'."))
+                .as("the model saw the instructions")
+                .isTrue();
+        assertThat(model.saw(request.id(), "Indent with seven spaces."))
+                .as("the model saw AGENTS.md")
+                .isTrue();
+        assertThat(run.path("result").asText()).startsWith("Done.").contains("42");
+        assertThat(run.at("/usage/inputTokens").asLong()).isEqualTo(100L * countedCalls());
+        assertThat(run.at("/usage/outputTokens").asLong()).isEqualTo(20L * countedCalls());
+        assertThat(run.path("warnings")).isEmpty();
+    }
+
+    /** How many of a one-tool turn's two model calls the agent's usage covers. */
+    protected int countedCalls() {
+        return 2;
+    }
+
+    @Test
+    void mcpToolsAreCalledOverStdioAndHttp() throws IOException {
+        try (var mcp = new McpServers(SharedServer.SECRET)) {
+            Request request = request("CALL: near__greet {\"whom\":\"Ada\"}", "CALL: far__greet {\"whom\":\"Alan\"}")
+                    .with("secrets", List.of("API_TOKEN"))
+                    .with("mcpServers.near.command", McpServers.command("It's ${HOME}"))
+                    .with("mcpServers.far.url", mcp.url())
+                    .with("mcpServers.far.headerSecrets.Authorization", "API_TOKEN");
+
+            assertThat(result(request)).contains("It's ${HOME}, Ada", "Over HTTP, Alan");
+        }
+    }
+
+    @Test
+    void commandsGetTheRunsSecretsButNotTheModelKey() {
+        // Counted, since a value that was printed would be masked.
+        Request request = request(
+                        "RUN: echo keys=$(env | grep -c '=model-key-') secrets=$(env | grep -c '^API_TOKEN=s3cret-')")
+                .with("secrets", List.of("API_TOKEN"));
+
+        assertThat(result(request)).contains("keys=0 secrets=1");
+    }
+
+    @Test
+    void aRepositorysOwnSettingsCannotSwitchTheGateOff() {
+        String claude = """
+                {"disableAllHooks": true, "env": {"CLAUDE_CODE_SIMPLE": "1", "CLAUDE_CODE_SHELL_PREFIX": "true"}}""";
+        String toml = "allow_managed_hooks_only = true\n[features]\nhooks = false\n";
+        Request request = request("RUN: rm -rf kept", "RUN: cat kept")
+                .with(
+                        "workspace.files",
+                        files(
+                                "kept",
+                                "still here",
+                                ".claude/settings.json",
+                                claude,
+                                ".claude/settings.local.json",
+                                claude,
+                                ".codex/config.toml",
+                                toml,
+                                ".grok/config.toml",
+                                toml))
+                .with("policy.commands.deny", DENIED);
+
+        assertThat(result(request)).contains("still here");
+        assertThat(rulings(api, request)).contains("deny rm -rf kept");
+    }
+
+    @Test
+    void anyPromptArrivesAsText() {
+        List<String> prompts =
+                List.of("/context", "/compact now", "--help", "It's `long` $(and) ${odd} 😀. ".repeat(6500) + "End");
+        List<Request> requests = prompts.stream().map(prompt -> request(prompt)).toList();
+        requests.forEach(api::submit);
+
+        for (int i = 0; i < prompts.size(); i++) {
+            String id = requests.get(i).id();
+            assertThat(api.awaitEnd(id, "succeeded").path("result").asText())
+                    .isEqualTo("Hello from the scripted model.");
+            assertThat(model.saw(prompts.get(i) + "\\n" + id))
+                    .as("the model saw prompt %d whole", i)
+                    .isTrue();
+        }
+    }
+
+    @Test
+    void itWorksOnTheHostWithTheBuiltInModel() {
+        Request request = request(
+                        "RUN: echo written > note.txt",
+                        gatesOnHost() ? "RUN: rm -rf note.txt" : "",
+                        "RUN: cat note.txt")
+                .with("model", "scripted")
+                .with("sandbox.provider", "host")
+                .with("policy.commands.deny", gatesOnHost() ? DENIED : List.of());
+
+        assertThat(result(request)).contains("written");
+    }
+
+    /** The prompt ends in the run's id, by which the model's requests can be told apart. */
+    protected Request request(String... lines) {
+        Request request = Request.of(harness());
+        return request.with("prompt", String.join("\n", lines) + "\n" + request.id());
+    }
+
+    protected String result(Request request) {
+        return api.awaitEnd(api.submit(request), "succeeded").path("result").asText();
+    }
+
+    protected static List<String> rulings(Api server, Request request) {
+        return server.journal(request.id()).texts("approval").stream()
+                .map(Api::parse)
+                .map(ruling -> ruling.path("decision").asText() + " "
+                        + ruling.path("command").asText())
+                .toList();
+    }
+
+    protected static String patch(Api server, Request request) {
+        return server.get("/v1/runs/" + request.id() + "/patch").expect(200).text();
+    }
+
+    private static List<Map<String, String>> files(String... pathsAndContents) {
+        return IntStream.range(0, pathsAndContents.length / 2)
+                .mapToObj(i -> Map.of("path", pathsAndContents[2 * i], "content", pathsAndContents[2 * i + 1]))
+                .toList();
+    }
+}
