@@ -1,14 +1,11 @@
 package dev.reins.harnesses;
 
-import dev.reins.harnesses.policy.Gate;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.reins.harnesses.policy.Gate;
 import dev.reins.schemas.Json;
-import java.time.Duration;
 
 /** Hooks in the JSON form that Claude Code defined and Grok reads too. */
 public final class HookSettings {
-    
 
     private HookSettings() {}
 

@@ -48,8 +48,10 @@ record ClaudeConfig(RunRequest request, Placement placement) {
         // Otherwise it refuses to run unattended as root.
         env.put("IS_SANDBOX", "1");
         // Loading tools on demand needs a feature that other endpoints lack.
-if (!usesVendor()) { env.put("ENABLE_TOOL_SEARCH", "false"); }
-String model = requireNonNull(placement.model()).name();
+        if (!usesVendor()) {
+            env.put("ENABLE_TOOL_SEARCH", "false");
+        }
+        String model = requireNonNull(placement.model()).name();
         if (model != null) {
             env.put("ANTHROPIC_MODEL", model);
             if (!usesVendor()) {

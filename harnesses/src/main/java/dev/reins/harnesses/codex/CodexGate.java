@@ -2,6 +2,7 @@ package dev.reins.harnesses.codex;
 
 import dev.reins.harnesses.Placement;
 import dev.reins.harnesses.Toml;
+import dev.reins.harnesses.policy.Gate;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
@@ -37,15 +38,13 @@ final class CodexGate {
         }
         // Otherwise a script that waits for an approval returns to the model, which may end its turn.
         String patience = "features.code_mode.default_exec_yield_time_ms = %d\n"
-                .formatted(TimeUnit.SECONDS.toMillis(TIMEOUT_SECONDS));
+                .formatted(TimeUnit.SECONDS.toMillis(Gate.HOOK_TIMEOUT_SECONDS));
         return isInHome(placement) ? patience + SETTINGS + hook(placement.gate()) : patience;
     }
-
-    private static final long TIMEOUT_SECONDS = 86400;
 
     private static String hook(String gate) {
         return """
                 hooks.PreToolUse = [{ matcher = "Bash", hooks = [{ type = "command", command = %s, timeout = %d }] }]
-                """.formatted(Toml.quote(gate), TIMEOUT_SECONDS);
+                """.formatted(Toml.quote(gate), Gate.HOOK_TIMEOUT_SECONDS);
     }
 }

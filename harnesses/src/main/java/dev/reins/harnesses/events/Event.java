@@ -1,7 +1,5 @@
 package dev.reins.harnesses.events;
 
-import dev.reins.harnesses.Signal.ToolOutcome;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.reins.harnesses.Signal;

@@ -15,6 +15,11 @@ final class Invocations {
     private static final Pattern PLAIN_SHELL_OPTION =
             Pattern.compile("-[celuvxo]+|--(login|noprofile|norc|posix)?|\\w+");
 
+    private static final Set<String> POSIX_SHELLS = Set.of("sh", "dash", "ash");
+
+    /** Where bash sees one test or one sum, a POSIX shell may see several commands. */
+    private static final Pattern BASH_ONLY = Pattern.compile("\\[\\[\\s|(?<![\\w$(])\\(\\(");
+
     /** These only run their command. The other wrappers have powers of their own. */
     private static final Set<String> MERE_WRAPPERS =
             Set.of("builtin", "command", "env", "exec", "nice", "nohup", "setsid", "stdbuf", "time", "timeout");
@@ -120,7 +125,7 @@ final class Invocations {
         at = Math.min(at, arguments.size());
         Need need;
         if (letters.indexOf("c") >= 0 && at < arguments.size()) {
-            need = script(arguments.get(at).text(), depth);
+            need = shellScript(command, arguments.get(at).text(), depth);
         } else if (letters.indexOf("s") >= 0 || at == arguments.size()) {
             need = input(command, depth);
         } else {
@@ -133,7 +138,15 @@ final class Invocations {
     }
 
     private Need input(SimpleCommand command, int depth) {
-        return command.input().isEmpty() ? Need.PATTERN : script(command.input().toString(), depth);
+        return command.input().isEmpty()
+                ? Need.PATTERN
+                : shellScript(command, command.input().toString(), depth);
+    }
+
+    private Need shellScript(SimpleCommand shell, String script, int depth) {
+        Unreadable.when(POSIX_SHELLS.contains(shell.words().getFirst().baseName())
+                && BASH_ONLY.matcher(script).find());
+        return script(script, depth);
     }
 
     private void scriptFile(Word file, SimpleCommand command, int depth) {

@@ -103,6 +103,7 @@ final class ShellParser {
             // After &>, bash sees more arguments where a POSIX shell sees a new command.
             Unreadable.when(ambiguous);
             Word word = words.word();
+            Unreadable.when(argv.isEmpty() && word.opensSubscript());
             if (first && compound(word)) {
                 return word.is("esac");
             } else if (word.isAssignment() && text.take("(")) {
@@ -192,6 +193,7 @@ final class ShellParser {
         for (skipLines(); !text.take(")"); skipLines()) {
             words.word();
         }
+        Unreadable.when(words.seesWord());
     }
 
     private Word nextWord() {

@@ -14,7 +14,9 @@ record Word(String text, String bare) {
 
     static final Word COMPUTED = of(String.valueOf(UNKNOWN));
 
-    private static final Pattern ASSIGNMENT = Pattern.compile("[A-Za-z_]\\w*+(\\[[^]]*+])?\\+?=");
+    private static final Pattern ASSIGNMENT = Pattern.compile("[A-Za-z_]\\w*+(\\[[^\\[\\]]*+])?\\+?=");
+
+    private static final Pattern SUBSCRIPT = Pattern.compile("\\w++\\[");
 
     static Word of(String quoted) {
         return new Word(quoted, String.valueOf(UNKNOWN));
@@ -27,6 +29,11 @@ record Word(String text, String bare) {
 
     boolean isAssignment() {
         return ASSIGNMENT.matcher(bare).lookingAt();
+    }
+
+    /** In a command's first word, bash reads on past blanks and operators to the closing bracket. */
+    boolean opensSubscript() {
+        return SUBSCRIPT.matcher(bare).lookingAt() && !isAssignment();
     }
 
     boolean isOption() {

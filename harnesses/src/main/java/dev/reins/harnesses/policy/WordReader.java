@@ -82,7 +82,7 @@ final class WordReader {
             ShellParser.substitution(text, found, depth);
             return "/dev/fd/" + UNKNOWN;
         } else if (text.take("\\")) {
-            return text.atEnd() ? "\\" : String.valueOf(text.next());
+            return String.valueOf(text.next());
         } else if (text.take("'")) {
             return text.through('\'');
         } else if (text.take("\"")) {

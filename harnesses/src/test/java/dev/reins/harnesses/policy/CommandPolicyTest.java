@@ -150,6 +150,11 @@ class CommandPolicyTest {
                 cat <<EOF¶never ends
                 a[1<<2]=x¶id¶2]=x
                 coproc id
+                sudo\\
+                x=()#;id
+                a[ # ]; id
+                sh -c '((id))'
+                sh -c '[[ a || id ]]'
                 echo $(cat <<A¶A)¶id¶A¶)
                 echo \0
                 """;
@@ -167,6 +172,7 @@ class CommandPolicyTest {
                 git commit -m 'git push; sudo id' # then sudo
                 git -C "$dir" status
                 git stash push
+                a[1]=x; sh -c 'echo $((1 + 2)) | grep "[[:digit:]]"'
                 bash -lc 'python3 - <<PY¶PYTHON = str(3)¶PY'
                 "$VENV/bin/python" x.py
                 $HOME/.cargo/bin/cargo build
