@@ -43,6 +43,7 @@
               junit.jupiter.execution.parallel.enabled = true
               junit.jupiter.execution.parallel.config.strategy = fixed
               junit.jupiter.execution.parallel.config.fixed.parallelism = 6
+              junit.jupiter.execution.parallel.config.fixed.max-pool-size = 6
               junit.jupiter.execution.parallel.mode.default = same_thread
               jqwik.database =
             </configurationParameters>

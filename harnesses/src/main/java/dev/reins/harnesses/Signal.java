@@ -56,6 +56,14 @@ public sealed interface Signal {
     /** What the run has spent so far; it replaces any earlier figure. */
     record Spent(Usage usage) implements Signal {}
 
-    /** The agent's own verdict on its turn; a later one replaces it. */
-    record Ended(@Nullable RunError error) implements Signal {}
+    /**
+     * The agent's own verdict on its turn; a later one replaces it.
+     *
+     * @param result its last message, if it repeats that here
+     */
+    record Ended(@Nullable RunError error, @Nullable String result) implements Signal {
+        public Ended(@Nullable RunError error) {
+            this(error, null);
+        }
+    }
 }

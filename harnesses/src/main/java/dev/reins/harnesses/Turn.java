@@ -53,7 +53,12 @@ public final class Turn {
             case Signal.ToolEnded tool -> remember(tool);
             case Signal.Warning warning -> warn(warning.text());
             case Signal.Spent spent -> usage = spent.usage();
-            case Signal.Ended ended -> ending = ended;
+            case Signal.Ended ended -> {
+                ending = ended;
+                if (ended.error() == null && ended.result() != null) {
+                    remember(new Signal.Message(ended.result(), false));
+                }
+            }
             case Signal.Reasoning _, Signal.ToolStarted _, Signal.Started _, Signal.Cue _, Signal.Asked _ -> {}
         }
         inFragments = signal instanceof Signal.Message message && message.fragment();

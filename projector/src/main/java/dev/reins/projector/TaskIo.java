@@ -34,7 +34,16 @@ public final class TaskIo {
     /** Someone may be waiting for the record, so the transaction is committed without waiting for its interval. */
     public void send(Topic topic, @Nullable RunKey key, byte @Nullable [] value) {
         sendUnhurried(topic, key == null ? null : key.bytes(), value);
-        context.commit();
+        if (CommitPoint.ofThisThread().want()) {
+            context.commit();
+        }
+    }
+
+    /** Call after each input record. */
+    public void processed() {
+        if (CommitPoint.ofThisThread().processedOne()) {
+            context.commit();
+        }
     }
 
     /** For records that are too many to commit one by one. */

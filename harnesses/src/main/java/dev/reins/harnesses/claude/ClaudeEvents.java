@@ -27,7 +27,10 @@ final class ClaudeEvents {
                         .map(block -> toolEnded(line, block))
                         .toList();
             case "result" ->
-                Stream.concat(spent(line), Stream.of(new Signal.Ended(error(claude, line))))
+                Stream.concat(
+                                spent(line),
+                                Stream.of(new Signal.Ended(
+                                        error(claude, line), line.path("result").textValue())))
                         .toList();
             default -> List.of();
         };

@@ -24,6 +24,7 @@ public final class FoldProcessor extends ContextualProcessor<byte[], byte[], byt
     private static final Duration PROGRESS_INTERVAL = Duration.ofSeconds(1);
 
     private final String journalTopic;
+    private @Nullable TaskIo io;
     private @Nullable Fold fold;
 
     public FoldProcessor(String journalTopic) {
@@ -33,13 +34,19 @@ public final class FoldProcessor extends ContextualProcessor<byte[], byte[], byt
     @Override
     public void init(ProcessorContext<byte[], byte[]> context) {
         super.init(context);
-        var started = new Fold(new TaskIo(context, STORE));
+        io = new TaskIo(context, STORE);
+        var started = new Fold(io);
         context.schedule(PROGRESS_INTERVAL, PunctuationType.WALL_CLOCK_TIME, _ -> started.publishProgress());
         fold = started;
     }
 
     @Override
     public void process(Record<byte[], byte[]> record) {
+        apply(record);
+        requireNonNull(io).processed();
+    }
+
+    private void apply(Record<byte[], byte[]> record) {
         RecordMetadata source = context().recordMetadata().orElseThrow();
         if (source.topic().equals(journalTopic)) {
             requireNonNull(fold).onJournalRecord(source.offset(), record.key(), record.value());

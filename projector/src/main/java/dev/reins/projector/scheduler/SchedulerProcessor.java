@@ -53,6 +53,7 @@ public final class SchedulerProcessor implements Processor<byte[], byte[], byte[
     @Override
     public void process(Record<byte[], byte[]> record) {
         requireNonNull(task).process(requireNonNullElse(record.value(), new byte[0]));
+        task.io.processed();
     }
 
     /** Made anew from the store whenever Streams starts the task, as it does after an aborted transaction. */

@@ -13,18 +13,19 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * Lets a trickle of journal lines gather between the projector's fetches. Nobody waits for the fold to see a line, and a
+ * Tells the {@link CommitPoint} of each batch, and lets a trickle of journal lines gather between the projector's fetches. Nobody waits for the fold to see a line, and a
  * fetch for each would take the processor from the viewers, who do.
  */
-public final class LinePacer implements ConsumerInterceptor<byte[], byte[]> {
+public final class PollObserver implements ConsumerInterceptor<byte[], byte[]> {
     private static final Duration PAUSE = Duration.ofMillis(10);
     private static final int TRICKLE_RECORDS = 100;
 
     @Override
     public ConsumerRecords<byte[], byte[]> onConsume(ConsumerRecords<byte[], byte[]> records) {
+        CommitPoint.ofThisThread().polled(records.count());
         if (records.count() < TRICKLE_RECORDS
                 && !records.isEmpty()
-                && StreamSupport.stream(records.spliterator(), false).allMatch(LinePacer::isLine)) {
+                && StreamSupport.stream(records.spliterator(), false).allMatch(PollObserver::isLine)) {
             LockSupport.parkNanos(PAUSE.toNanos());
         }
         return records;
