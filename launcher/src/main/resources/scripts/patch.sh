@@ -2,7 +2,7 @@
 # Finds what changed in the working directory, with a git repository of our own in STORE. The workspace's own
 # repositories are only asked which files they track, so nothing that is done to them can change the answer.
 #
-#   patch mark STORE            records the start
+#   patch mark STORE FRESH      records the start. FRESH is true if no command has run here yet
 #   patch diff STORE FROM WORD  prints the patch. FROM is `mark`, `empty`, or `stdin` for a fast-import stream of the
 #                               branch `start`. WORD is in no file. REINS_SPELLINGS_1, _2... hold secrets, one a line
 #
@@ -29,7 +29,7 @@ create_store() {
   echo >"$store/repositories"
 }
 
-# Reads directories, each ending in a slash or empty for the top, and lists the indexes of the repositories there.
+# Reads directories, each ending in a slash or empty for the top, and lists what the repositories there would keep.
 list_tracked() {
   while IFS= read -r quoted; do
     directory=$quoted
@@ -37,25 +37,31 @@ list_tracked() {
       # shellcheck disable=SC2059 # For its escapes, which are git's.
       directory=$(printf "./$(printf '%s\n' "$quoted" | sed 's/%/%%/g; s/\\"/\\042/g')") ;;
     esac
-    [ -e "./$directory.git" ] || continue
+    if [ ! -d "./$directory" ] || [ -h "./${directory%/}" ]; then continue; fi
     printf 'in\t%s\n' "$quoted"
-    git --git-dir="./$directory.git" -c core.quotePath=false -c core.fsmonitor=false ls-files --stage 2>&3 || :
+    [ ! -e "./$directory.git" ] ||
+      git --git-dir="./$directory.git" -c core.quotePath=false -c core.fsmonitor=false ls-files --stage 2>&3 || :
+    # The ignore rules of the repository around it do not reach inside.
+    [ -z "$directory" ] ||
+      GIT_INDEX_FILE=$store/no-index git -C "./$directory" ls-files --others --exclude-per-directory=.gitignore
   done
 }
 
 # Git passes over an ignored file unless the index has it, and over a repository unless the index has a file in it.
-# Notes the submodules that it meets in $store/found.
+# Notes the repositories that it meets in $store/found.
 name_tracked() {
   { git ls-files --stage && list_tracked; } | found=$store/found awk -F '\t' -v unread=$unread '
     function name(path) { if (!(path in known)) { known[path]; print "100644 " unread "\t\"" path "\"" } }
+    NF == 1 { $2 = $1; $1 = "untracked" }
     $1 == "in" { theirs = 1; prefix = $2; if (prefix != "") name(prefix ".reins-absent"); next }
     { path = $2 ~ /^"/ ? substr($2, 2, length($2) - 2) : $2 }
     !theirs { known[path]; next }
-    /^160000/ { print prefix path "/" >ENVIRON["found"]; next }
+    /^160000/ { path = path "/" }
+    path ~ /\/$/ { print prefix path >ENVIRON["found"]; next }
     { name(prefix path) }' | git update-index --index-info
 }
 
-# Brings our index up to date with the workspace.
+# Brings our index up to date with the workspace. Its arguments go to `git add`.
 scan() {
   repositories=$store/repositories
   : >"$store/found"
@@ -70,7 +76,7 @@ scan() {
     name_tracked <"$store/new"
   done
   # Status 1 means that some files could not be read, and git has named them.
-  git add --all --ignore-errors || [ $? -eq 1 ]
+  git add --all --ignore-errors "$@" || [ $? -eq 1 ]
   git ls-files --stage | sed -n "s/^100644 $unread /0 $unread /p" >"$store/unread"
   [ ! -s "$store/unread" ] || git update-index --index-info <"$store/unread"
 }
@@ -110,7 +116,8 @@ if [ "$1" = mark ]; then
   if [ -d .git/objects/pack ] && ! grep -qsi 'objectformat *= *sha256' .git/config; then
     cp -RL .git/objects/pack "$store/objects/"
   fi
-  scan 3>&2
+  # All in a fresh checkout is tracked or asked for, though a copied submodule no longer has an index to say so.
+  if "$3" && [ -e .git ]; then scan --force; else scan; fi 3>&2
   git write-tree >"$store/start"
   exit
 fi
@@ -135,7 +142,8 @@ case $from in
     git read-tree "$start"
     ;;
   empty)
-    [ -n "$(ls -A)" ] || exit 0
+    listing=$(ls -Aq)
+    [ -n "$listing" ] || exit 0
     create_store
     start=$empty_tree
     ;;

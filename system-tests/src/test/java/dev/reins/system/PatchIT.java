@@ -49,7 +49,7 @@ class PatchIT {
             rm deleted to-link to-directory to-repository link; rm -r directory; mv moved arrived; chmod +x mode
             ln -s nowhere to-link; ln -s /etc link; mkdir to-directory; echo x >to-directory/x; echo file >directory
             git init -q to-repository; (cd to-repository; echo x >x; git add x; GIT commit -qm new)
-            git init -q unborn; echo x >unborn/x
+            git init -q unborn; echo x | tee unborn/x unborn/new.log >module/new.log
             head -c 300000 /dev/urandom >>binary; printf 'c\\r\\n$Id: x $' >>crlf; : >empty
             head -c 400000 /dev/zero | tr '\\0' + >long-line; printf '\\xff\\xfe\\n' >latin
             for name in 'a b' $'new\\nline' $'tab\\t' '"quoted"' 'back\\slash' 🐎 $'\\xff' -dash ':(top)*'; do echo odd >"./$name"; done
@@ -111,6 +111,31 @@ class PatchIT {
             assertChanges(run, 3, 3, 1);
             assertThat(patch(request)).contains("+++ b/a\n@@ -1,2 +1,3 @@\n 1\n 2\n+3\n");
         }
+    }
+
+    @Test
+    void aCopiedSubmoduleKeepsItsOwnIgnoreRulesAndTrackedFiles() throws Exception {
+        shell("""
+     git init -q; echo '*.log' >.gitignore; git init -q module; cd module; echo '*.o' >.gitignore; echo 1 >kept.o
+     git add -f .; %1$s commit -qm start; cd ..; git add . 2>/dev/null; %1$s commit -qm start
+     """.formatted(GIT));
+
+        JsonNode run = api.run(Request.shell("cd module; echo 2 | tee -a kept.o new.log new.o")
+                .with("workspace.source.url", checkout.toString()));
+
+        assertChanges(run, 2, 2, 0);
+    }
+
+    @Test
+    void aStartThatCannotBeRecordedFailsNoRunUnlessChangesAreExpected() {
+        Request request = Request.shell("echo x >x").with("workspace.setup", List.of("touch ~/.reins"));
+
+        JsonNode run = api.awaitEnd(api.submit(request), "succeeded");
+
+        assertThat(run.has("changes")).isFalse();
+        assertThat(run.path("warnings")).singleElement().asString().contains("The patch was not saved");
+        assertThat(expectationFailure(request.with("runId", request.id() + "-2").with("expect.changes", true)))
+                .contains("cannot be checked");
     }
 
     @Test

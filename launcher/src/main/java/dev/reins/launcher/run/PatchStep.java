@@ -29,7 +29,8 @@ final class PatchStep {
     /** Records how the workspace stands before the agent, unless the request itself says so. */
     static void markStart(RunContext run) throws IOException, InterruptedException {
         if (needsMark(run.request()) && run.progress().beganAt(AgentStep.STEP).isEmpty()) {
-            JobSpec spec = Steps.plainJob(Scripts.argv("patch", "mark", store(run)), Map.of(), Map.of());
+            String fresh = Boolean.toString(run.request().workspace().setup().isEmpty());
+            JobSpec spec = Steps.plainJob(Scripts.argv("patch", "mark", store(run), fresh), Map.of(), Map.of());
             Deadline deadline = Deadline.setup(run.request(), run.progress().startedAt());
             report(run, run.steps().job(new JobPlan(MARK_STEP, JobPlan.Role.SETUP, null, spec, deadline)));
         }
