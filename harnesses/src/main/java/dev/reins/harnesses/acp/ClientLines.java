@@ -3,6 +3,7 @@ package dev.reins.harnesses.acp;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.reins.harnesses.Prompts;
 import dev.reins.harnesses.Signal;
 import dev.reins.schemas.Field;
 import dev.reins.schemas.Json;
@@ -74,7 +75,10 @@ public final class ClientLines {
     private static JsonNode prompt(JsonNode sessionId, RunRequest request, Session session) {
         ObjectNode params = Json.object().set("sessionId", sessionId);
         String preface = session.instructions() == null ? "" : session.instructions() + "\n\n";
-        params.putArray("prompt").addObject().put("type", "text").put("text", preface + request.prompt());
+        params.putArray("prompt")
+                .addObject()
+                .put("type", "text")
+                .put("text", Prompts.asText(preface + request.prompt()));
         return params;
     }
 

@@ -114,6 +114,8 @@ public final class CodexAcp implements Harness {
                 .put("version", 1)
                 .putArray("capabilities")
                 .add("sessionFailure");
+        // With it, commands' output is left out unless this is asked for too.
+        capabilities.withObject("/_meta").put("terminal_output_delta", true);
         return ClientLines.reply(
                 cue, request, new ClientLines.Session(placement.workspace(), capabilities, null, Map.of()));
     }

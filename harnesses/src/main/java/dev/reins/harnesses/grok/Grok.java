@@ -8,6 +8,7 @@ import dev.reins.harnesses.Launch;
 import dev.reins.harnesses.Pin;
 import dev.reins.harnesses.Pins;
 import dev.reins.harnesses.Placement;
+import dev.reins.harnesses.Prompts;
 import dev.reins.harnesses.Signal;
 import dev.reins.schemas.RunRequest;
 import java.util.ArrayList;
@@ -34,8 +35,6 @@ public final class Grok implements Harness {
             "--disallowed-tools");
     /** {@code --no-plan} alone still offers them. */
     private static final String PLAN_TOOLS = "enter_plan_mode,exit_plan_mode";
-
-    private static final String ZERO_WIDTH_SPACE = Character.toString(0x200B);
 
     @Override
     public String name() {
@@ -68,7 +67,7 @@ public final class Grok implements Harness {
                 env,
                 GrokConfig.homeFiles(request, placement),
                 Map.of(),
-                asText(requireNonNullElse(request.prompt(), "")),
+                Prompts.asText(requireNonNullElse(request.prompt(), "")),
                 GrokConfig.KEY_VARIABLE);
     }
 
@@ -95,10 +94,5 @@ public final class Grok implements Harness {
     @Override
     public Optional<String> skillsDirectory() {
         return Optional.of(GrokConfig.DIRECTORY + "/skills");
-    }
-
-    /** Grok takes a slash for one of its own commands, even after white space. */
-    private static String asText(String prompt) {
-        return prompt.matches("(?sU)\\s*+/.*") ? ZERO_WIDTH_SPACE + prompt : prompt;
     }
 }
