@@ -1,0 +1,8 @@
+package dev.reins.system.harnesses;
+
+class CodexIT extends CodexFamilyContract {
+    @Override
+    protected String harness() {
+        return "codex";
+    }
+}
