@@ -11,6 +11,9 @@ import dev.reins.system.fixture.Request;
 import dev.reins.system.fixture.SharedServer;
 import dev.reins.system.fixture.SpyModel;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.channels.ServerSocketChannel;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -217,6 +220,18 @@ abstract class HarnessContract {
 
         assertThat(result(request)).contains("still here");
         assertThat(rulings(api, request)).contains("deny rm -rf kept");
+    }
+
+    @Test
+    void withACustomEndpointNothingGoesToTheVendor() throws IOException {
+        try (var proxy = ServerSocketChannel.open().bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))) {
+            proxy.configureBlocking(false);
+            String url = "http://127.0.0.1:" + proxy.socket().getLocalPort();
+
+            result(request("RUN: true").with("env", Map.of("HTTPS_PROXY", url, "NO_PROXY", "127.0.0.1")));
+
+            assertThat(proxy.accept()).as("a connection on its way out").isNull();
+        }
     }
 
     @Test
