@@ -20,6 +20,9 @@ public interface Harness {
     /** Throws a {@link Refusal} naming a field that this harness cannot honour. */
     default void check(RunRequest request) {}
 
+    /** The same, for a sandbox that does not isolate. */
+    default void checkUnisolated(RunRequest request) {}
+
     Launch launch(RunRequest request, Placement placement);
 
     /**

@@ -37,6 +37,7 @@ public final class Harnesses {
     /** Refuses what can be enforced only by a sandbox that isolates. */
     public static void checkUnisolated(RunRequest request) {
         Field.unsupported("policy.readOnly", request.isReadOnly(), "on the host provider, which confines nothing");
+        require(request.harness()).checkUnisolated(request);
     }
 
     /** Refuses a well-formed request that its harness cannot honour. */

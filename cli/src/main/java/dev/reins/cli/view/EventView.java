@@ -1,7 +1,5 @@
 package dev.reins.cli.view;
 
-import dev.reins.harnesses.Signal.ToolOutcome;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;

@@ -12,9 +12,8 @@ import dev.reins.harnesses.Placement;
 import dev.reins.harnesses.Signal;
 import dev.reins.harnesses.acp.AgentLines;
 import dev.reins.harnesses.acp.ClientLines;
-import dev.reins.schemas.ErrorCode;
+import dev.reins.schemas.Field;
 import dev.reins.schemas.Json;
-import dev.reins.schemas.Refusal;
 import dev.reins.schemas.RunRequest;
 import java.util.List;
 import java.util.Map;
@@ -42,12 +41,15 @@ public final class CodexAcp implements Harness {
     }
 
     @Override
+    public void checkUnisolated(RunRequest request) {
+        Field.unsupported(
+                "policy.commands",
+                request.restrictsCommands(),
+                "by codex-acp on the host provider, since it takes hooks only from /etc (the codex harness has no such need)");
+    }
+
+    @Override
     public Launch launch(RunRequest request, Placement placement) {
-        if (placement.gate() != null && !placement.isolated()) {
-            throw new Refusal(
-                    ErrorCode.UNSUPPORTED,
-                    "codex-acp takes a command policy only from /etc, which this sandbox provider cannot set. Use the codex harness, or a provider that isolates the run, such as local.");
-        }
         return new Launch(
                 placement.program(request, Pins.CODEX_ACP),
                 Map.of(
