@@ -14,11 +14,9 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -35,7 +33,7 @@ final class RunBoard implements AutoCloseable {
     private final Context context;
     private final TopicFollower follower;
     private final Map<RunKey, StoredRun> runs = new ConcurrentHashMap<>();
-    private final NavigableMap<RunQuery.Place, StoredRun> newestFirst = new ConcurrentSkipListMap<>();
+    private final RunIndex index = new RunIndex();
     private final Map<RunKey, Set<Runnable>> runListeners = new HashMap<>();
     private final Set<Consumer<StoredRun>> watchers = new LinkedHashSet<>();
 
@@ -61,12 +59,8 @@ final class RunBoard implements AutoCloseable {
             LOG.warn("Skipping offset {} of {}, which the projector did not write", record.offset(), record.topic());
             return;
         }
-        if (state != null) {
-            newestFirst.put(RunQuery.Place.of(state), state);
-            runs.put(key, state);
-        } else {
-            Optional.ofNullable(runs.remove(key)).map(RunQuery.Place::of).ifPresent(newestFirst::remove);
-        }
+        index.replace(runs.get(key), state);
+        runs.compute(key, (_, _) -> state);
         context.runOnContext(_ -> {
             List.copyOf(runListeners.getOrDefault(key, Set.of())).forEach(Runnable::run);
             if (state != null) {
@@ -109,7 +103,7 @@ final class RunBoard implements AutoCloseable {
     }
 
     RunQuery.Page list(RunQuery query) {
-        return query.select(newestFirst);
+        return index.select(query);
     }
 
     Future<?> checkReady() {

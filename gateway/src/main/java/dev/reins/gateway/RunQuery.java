@@ -4,7 +4,6 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.reins.schemas.Field;
 import dev.reins.schemas.Run;
 import dev.reins.schemas.RunStatus;
-import dev.reins.schemas.StoredRun;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -29,16 +28,12 @@ record RunQuery(
             @Nullable String nextCursor) {}
 
     /** A run's place in the listing, which never changes, so that paging neither skips nor repeats. */
-    record Place(String tenant, long createdAt, String runId) implements Comparable<Place> {
-        private static final Comparator<Place> ORDER = Comparator.comparing(Place::tenant)
-                .thenComparing(Comparator.comparingLong(Place::createdAt).reversed())
-                .thenComparing(Place::runId);
+    record Place(long createdAt, String runId) implements Comparable<Place> {
+        private static final Comparator<Place> ORDER =
+                Comparator.comparingLong(Place::createdAt).reversed().thenComparing(Place::runId);
 
-        static Place of(StoredRun state) {
-            return new Place(
-                    state.tenant(),
-                    state.run().createdAt().toEpochMilli(),
-                    state.run().runId());
+        static Place of(Run run) {
+            return new Place(run.createdAt().toEpochMilli(), run.runId());
         }
 
         @Override
@@ -51,33 +46,39 @@ record RunQuery(
         return run.labels().entrySet().containsAll(labels.entrySet());
     }
 
-    Page select(NavigableMap<Place, StoredRun> newestFirst) {
-        List<Run> found = new ArrayList<>();
-        for (StoredRun state : newestFirst
-                .subMap(start(), false, new Place(tenant, -1, ""), false)
-                .values()) {
-            if (!matches(state.run())) {
-                continue;
-            }
-            if (found.size() == limit) {
-                return new Page(
-                        found,
-                        found.getLast().createdAt().toEpochMilli() + "_"
-                                + found.getLast().runId());
-            }
-            found.add(state.run());
+    /** From lists that have no run in common. */
+    Page page(List<NavigableMap<Place, Run>> candidates) {
+        Place start = start();
+        List<Run> found = candidates.stream()
+                .flatMap(runs -> firstMatches(runs.tailMap(start, false)).stream())
+                .sorted(Comparator.comparing(Place::of))
+                .toList();
+        if (found.size() <= limit) {
+            return new Page(found, null);
         }
-        return new Page(found, null);
+        Place last = Place.of(found.get(limit - 1));
+        return new Page(found.subList(0, limit), last.createdAt() + "_" + last.runId());
+    }
+
+    /** A loop, because a stream over a part of a sorted map counts it first. */
+    private List<Run> firstMatches(Map<Place, Run> runs) {
+        List<Run> found = new ArrayList<>();
+        for (Run run : runs.values()) {
+            if (matches(run) && found.add(run) && found.size() > limit) {
+                break;
+            }
+        }
+        return found;
     }
 
     private Place start() {
         if (cursor == null) {
-            return new Place(tenant, Long.MAX_VALUE, "");
+            return new Place(Long.MAX_VALUE, "");
         } else if (!cursor.matches("\\d{1,18}_.+")) {
             throw Field.invalid("cursor", "must be the nextCursor of an earlier page");
         }
         String[] parts = cursor.split("_", 2);
-        return new Place(tenant, Long.parseLong(parts[0]), parts[1]);
+        return new Place(Long.parseLong(parts[0]), parts[1]);
     }
 
     private boolean matches(Run run) {

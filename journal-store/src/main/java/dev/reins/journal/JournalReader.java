@@ -17,11 +17,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what is stored of runs' journals. Calls block; any number of threads may share one reader. */
 public final class JournalReader implements AutoCloseable {
+    private static final long FIRST_WINDOW = 1000;
+
     private final Cluster cluster;
     private final Fetcher fetcher;
 
@@ -30,17 +33,21 @@ public final class JournalReader implements AutoCloseable {
         this.fetcher = new Fetcher(cluster);
     }
 
-    /** A run's latest state. It scans one partition of the runs topic, so keep the answer. */
+    /** A run's latest state. It reads the runs topic backwards, so it is quick for a run that has changed lately. */
     public Optional<StoredRun> lookUp(RunKey run) {
         TopicPartition partition = cluster.partitionOf(Topic.RUNS, run);
         byte[] key = run.bytes();
-        var latest = new AtomicReference<byte @Nullable []>();
-        fetcher.fetchAll(partition, 0, endOffset(partition), record -> {
-            if (Arrays.equals(record.key(), key)) {
-                latest.set(record.value());
-            }
-        });
-        return Optional.ofNullable(latest.get()).map(StoredRun::decode);
+        var latest = new AtomicReference<@Nullable ConsumerRecord<byte[], byte[]>>();
+        for (long to = endOffset(partition), window = FIRST_WINDOW;
+                to > 0 && latest.get() == null;
+                to -= window, window *= 2) {
+            fetcher.fetchAll(partition, Math.max(0, to - window), to, record -> {
+                if (Arrays.equals(record.key(), key)) {
+                    latest.set(record);
+                }
+            });
+        }
+        return Optional.ofNullable(latest.get()).map(ConsumerRecord::value).map(StoredRun::decode);
     }
 
     /** Gives each entry after {@code afterSeq} that is stored now, and returns the state after the last record. */

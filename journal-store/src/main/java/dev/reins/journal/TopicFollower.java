@@ -69,9 +69,14 @@ public final class TopicFollower implements AutoCloseable {
         return Cluster.await(cluster.endOffsets(cluster.partitions(topic)));
     }
 
+    /** Starts following, without waiting. */
+    public void begin() {
+        thread.start();
+    }
+
     /** Starts following, and returns once all that is there now has been read. Fails only if reading stalls. */
     public void start() {
-        thread.start();
+        begin();
         Map<TopicPartition, Long> ends = Cluster.await(cluster.endOffsets(partitions));
         while (true) {
             Map<TopicPartition, Long> before = Map.copyOf(positions);

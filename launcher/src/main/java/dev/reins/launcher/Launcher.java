@@ -12,10 +12,12 @@ import dev.reins.launcher.run.Services;
 import dev.reins.launcher.scripted.DetachedModel;
 import dev.reins.sandboxes.SandboxProvider;
 import dev.reins.schemas.Assignment;
+import dev.reins.schemas.Heritage;
 import dev.reins.schemas.Json;
 import dev.reins.schemas.LauncherMessage.Heartbeat;
+import dev.reins.schemas.LauncherMessage.Outcome;
 import dev.reins.schemas.LauncherMessage.Profile;
-import dev.reins.schemas.LauncherMessage.Spell;
+import dev.reins.schemas.LauncherMessage.Report;
 import dev.reins.schemas.RunKey;
 import dev.reins.schemas.RunRequest;
 import dev.reins.schemas.Sha256;
@@ -33,6 +35,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -52,22 +55,19 @@ public final class Launcher extends VerticleBase {
     private final Profile profile;
     private final Producer<byte[], byte[]> heartbeats;
     private final TopicFollower assignments;
+    private final Reaper reaper;
     /** Used on the event loop alone. */
     private final Map<RunKey, Owned> owned = new HashMap<>();
 
     private boolean beating;
     private boolean beatAgain;
 
-    private enum State {
-        DRIVING,
-        FINISHED,
-        RELEASED
-    }
-
     private static final class Owned {
         final Assignment assignment;
         final RunDriver driver;
-        State state = State.DRIVING;
+        /** Set once the driver is done. */
+        @Nullable
+        Report report;
 
         Owned(Assignment assignment, RunDriver driver) {
             this.assignment = assignment;
@@ -78,8 +78,12 @@ public final class Launcher extends VerticleBase {
     /** Blocks, as it tries out the providers and asks Kafka for offsets. */
     public Launcher(Cluster cluster, LauncherSettings settings) {
         this.cluster = cluster;
+        SandboxNames names = SandboxNames.of(cluster);
+        reaper = new Reaper(cluster, settings.providers(), names);
         services = new Services(
                 settings,
+                names,
+                reaper::retry,
                 new JournalWriter(cluster),
                 new JournalReader(cluster),
                 new PinCache(settings.cacheDirectory()),
@@ -115,6 +119,7 @@ public final class Launcher extends VerticleBase {
     public Future<?> start() {
         return context.executeBlocking(() -> {
                     assignments.start();
+                    reaper.start();
                     return cluster.partitions(Topic.JOURNAL);
                 })
                 .compose(_ -> send(false))
@@ -123,6 +128,9 @@ public final class Launcher extends VerticleBase {
 
     private void onRecord(ConsumerRecord<byte[], byte[]> record) {
         try {
+            if (Heritage.isKey(record.key())) {
+                return;
+            }
             RunKey run = RunKey.parse(record.key());
             Assignment assignment = record.value() == null ? null : Json.read(record.value(), Assignment.class);
             context.runOnContext(_ -> reconcile(run, assignment));
@@ -142,34 +150,34 @@ public final class Launcher extends VerticleBase {
             current.driver.abandon();
         }
         if (assignment != null && profile.bootId().equals(assignment.bootId())) {
-            var spell = new Spell(run, assignment.epoch());
+
             var driver = new RunDriver(
                     run,
                     assignment,
                     services,
-                    () -> stillOwns(spell),
-                    finished -> context.runOnContext(_ -> onOver(spell, finished)));
+                    () -> stillOwns(run, assignment.epoch()),
+                    report -> context.runOnContext(_ -> onOver(report)));
             owned.put(run, new Owned(assignment, driver));
             driver.start();
         }
     }
 
     /** The event loop has had every assignment that was read before the question is put to it. */
-    private boolean stillOwns(Spell spell) {
+    private boolean stillOwns(RunKey run, long epoch) {
         return Cluster.await(assignments
                 .catchUp()
-                .thenApplyAsync(_ -> find(spell).isPresent(), task -> context.runOnContext(_ -> task.run())));
+                .thenApplyAsync(_ -> find(run, epoch).isPresent(), task -> context.runOnContext(_ -> task.run())));
     }
 
-    private Optional<Owned> find(Spell spell) {
-        return Optional.ofNullable(owned.get(spell.run())).filter(run -> run.assignment.epoch() == spell.epoch());
+    private Optional<Owned> find(RunKey run, long epoch) {
+        return Optional.ofNullable(owned.get(run)).filter(it -> it.assignment.epoch() == epoch);
     }
 
-    private void onOver(Spell spell, boolean finished) {
-        find(spell).ifPresent(run -> {
-            run.state = finished ? State.FINISHED : State.RELEASED;
+    private void onOver(Report report) {
+        find(report.run(), report.epoch()).ifPresent(run -> {
+            run.report = report;
             // A free slot is reported at once. A release waits for the next beat, which paces the retries.
-            if (finished) {
+            if (report.outcome() != Outcome.RELEASED) {
                 beat();
             }
         });
@@ -194,26 +202,23 @@ public final class Launcher extends VerticleBase {
     }
 
     private Future<RecordMetadata> send(boolean leaving) {
-        byte[] heartbeat = Json.bytes(new Heartbeat(profile, spells(State.FINISHED), spells(State.RELEASED), leaving));
+        List<Report> reports = owned.values().stream()
+                .flatMap(run -> Stream.ofNullable(run.report))
+                .toList();
+        byte[] heartbeat = Json.bytes(new Heartbeat(profile, reports, leaving));
         return Future.fromCompletionStage(
                 Cluster.send(heartbeats, new ProducerRecord<>(cluster.name(Topic.LAUNCHERS), heartbeat)), context);
-    }
-
-    private List<Spell> spells(State state) {
-        return owned.entrySet().stream()
-                .filter(run -> run.getValue().state == state)
-                .map(run -> new Spell(run.getKey(), run.getValue().assignment.epoch()))
-                .toList();
     }
 
     /** Agents work on. The scheduler hands their runs to another launcher on this host, or to this one's next boot. */
     @Override
     public Future<?> stop() {
         assignments.close();
+        reaper.close();
         beating = true;
         owned.values().forEach(run -> run.driver.abandon());
         boolean modelInUse = owned.values().stream()
-                .anyMatch(run -> run.state != State.FINISHED
+                .anyMatch(run -> (run.report == null || run.report.outcome() != Outcome.FINISHED)
                         && RunRequest.SCRIPTED_MODEL.equals(
                                 run.assignment.request().model()));
         return send(true)

@@ -1,5 +1,6 @@
 package dev.reins.projector;
 
+import dev.reins.projector.scheduler.SchedulerSettings;
 import dev.reins.schemas.kafka.Cluster;
 import dev.reins.schemas.kafka.Topic;
 import dev.reins.schemas.kafka.TopicSetup;
@@ -30,9 +31,9 @@ public final class Projector implements AutoCloseable {
     private final CompletableFuture<Boolean> running = new CompletableFuture<>();
 
     /** @param instanceId the same across restarts, and different for each projector */
-    public Projector(Cluster cluster, String instanceId, Path stateDirectory) {
+    public Projector(Cluster cluster, SchedulerSettings scheduling, String instanceId, Path stateDirectory) {
         streams = new KafkaStreams(
-                ProjectorTopology.build(cluster::name),
+                ProjectorTopology.build(cluster::name, scheduling),
                 new StreamsConfig(settings(cluster, instanceId, stateDirectory)));
         streams.setUncaughtExceptionHandler(failure -> {
             if (!running.isDone()) {

@@ -2,6 +2,7 @@ package dev.reins.projector;
 
 import dev.reins.projector.fold.FoldProcessor;
 import dev.reins.projector.scheduler.SchedulerProcessor;
+import dev.reins.projector.scheduler.SchedulerSettings;
 import dev.reins.schemas.kafka.Topic;
 import java.util.List;
 import java.util.function.Function;
@@ -18,7 +19,7 @@ final class ProjectorTopology {
 
     private ProjectorTopology() {}
 
-    static Topology build(Function<Topic, String> names) {
+    static Topology build(Function<Topic, String> names, SchedulerSettings scheduling) {
         var topology = new Topology();
         // A sender's timestamp must neither hold its command back nor, if negative, stop the thread.
         topology.addSource(
@@ -26,7 +27,8 @@ final class ProjectorTopology {
                         "orders",
                         names.apply(Topic.COMMANDS),
                         names.apply(Topic.LAUNCHERS))
-                .addProcessor(SCHEDULER, () -> new SchedulerProcessor(names.apply(Topic.COMMANDS)), "orders")
+                .addProcessor(
+                        SCHEDULER, () -> new SchedulerProcessor(names.apply(Topic.COMMANDS), scheduling), "orders")
                 .addStateStore(store(SchedulerProcessor.STORE), SCHEDULER);
         for (Topic output : List.of(Topic.ASSIGNMENTS, Topic.ADMISSIONS, Topic.REJECTIONS, Topic.LAUNCHERS)) {
             topology.addSink(output.name(), names.apply(output), SCHEDULER);

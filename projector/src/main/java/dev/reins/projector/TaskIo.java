@@ -33,7 +33,11 @@ public final class TaskIo {
 
     /** Someone may be waiting for the record, so the transaction is committed without waiting for its interval. */
     public void send(Topic topic, @Nullable RunKey key, byte @Nullable [] value) {
-        sendUnhurried(topic, key == null ? null : key.bytes(), value);
+        sendKeyed(topic, key == null ? null : key.bytes(), value);
+    }
+
+    public void sendKeyed(Topic topic, byte @Nullable [] key, byte @Nullable [] value) {
+        sendUnhurried(topic, key, value);
         if (CommitPoint.ofThisThread().want()) {
             context.commit();
         }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.reins.projector.fold.FoldProcessor;
+import dev.reins.projector.scheduler.SchedulerSettings;
 import dev.reins.schemas.Entry;
 import dev.reins.schemas.EntryCodec;
 import dev.reins.schemas.JournalIndex;
@@ -136,7 +137,8 @@ class ProjectorTopologyTest {
         var settings = new Properties();
         settings.put("default.key.serde", Serdes.ByteArraySerde.class);
         settings.put("default.value.serde", Serdes.ByteArraySerde.class);
-        return new TopologyTestDriver(ProjectorTopology.build(ProjectorTopologyTest::name), settings);
+        return new TopologyTestDriver(
+                ProjectorTopology.build(ProjectorTopologyTest::name, SchedulerSettings.DEFAULT), settings);
     }
 
     private static String name(Topic topic) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.reins.schemas.Entry;
 import dev.reins.schemas.Json;
 import dev.reins.schemas.LauncherMessage;
+import dev.reins.schemas.RunKey;
 import dev.reins.schemas.RunStatus;
 import dev.reins.schemas.StatusChange;
 import java.util.List;
@@ -33,10 +34,12 @@ public final class Samples {
     }
 
     public static LauncherMessage.Heartbeat heartbeat(
-            LauncherMessage.Profile launcher,
-            List<LauncherMessage.Spell> finished,
-            List<LauncherMessage.Spell> released) {
-        return new LauncherMessage.Heartbeat(launcher, finished, released, false);
+            LauncherMessage.Profile launcher, LauncherMessage.Report... reports) {
+        return new LauncherMessage.Heartbeat(launcher, List.of(reports), false);
+    }
+
+    public static LauncherMessage.Report finished(RunKey run, long epoch) {
+        return new LauncherMessage.Report(run, epoch, LauncherMessage.Outcome.FINISHED, null);
     }
 
     static byte[] admitted() {

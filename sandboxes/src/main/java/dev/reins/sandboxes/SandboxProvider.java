@@ -1,6 +1,7 @@
 package dev.reins.sandboxes;
 
 import java.io.IOException;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -29,6 +30,9 @@ public interface SandboxProvider extends AutoCloseable {
 
     /** The sandbox, unless it was never made or is gone. */
     Optional<Sandbox> find(String place) throws IOException;
+
+    /** The places of the sandboxes whose names start so, by name: those half made or half removed too. */
+    Map<String, String> list(String namePrefix) throws IOException;
 
     /** Ends every process of the sandbox and removes whatever there is of it. */
     void destroy(String place) throws IOException;

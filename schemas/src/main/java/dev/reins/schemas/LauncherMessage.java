@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A value of the launchers topic. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "type")
@@ -16,12 +17,9 @@ public sealed interface LauncherMessage {
     /**
      * A launcher's whole state, so that any one may be lost or repeated.
      *
-     * @param finished runs that have their final entry and no sandbox any more
-     * @param released runs that need a new epoch, since a send failed
      * @param leaving whether this is its last
      */
-    record Heartbeat(Profile launcher, List<Spell> finished, List<Spell> released, boolean leaving)
-            implements LauncherMessage {
+    record Heartbeat(Profile launcher, List<Report> reports, boolean leaving) implements LauncherMessage {
         public Heartbeat {
             requireNonNull(launcher);
         }
@@ -55,6 +53,27 @@ public sealed interface LauncherMessage {
         }
     }
 
-    /** One owner's unbroken spell of writing to one run. */
-    record Spell(RunKey run, long epoch) {}
+    /**
+     * How one owner's spell of writing to one run ended.
+     *
+     * @param heritage what a finished run leaves to its thread
+     */
+    record Report(
+            RunKey run,
+            long epoch,
+            Outcome outcome,
+            @Nullable Heritage heritage) {
+        public Report {
+            Stream.of(run, outcome).forEach(Objects::requireNonNull);
+        }
+    }
+
+    enum Outcome {
+        /** The run has its final entry, and its sandbox is removed or left to its thread. */
+        FINISHED,
+        /** It needs a new epoch, since a send failed. */
+        RELEASED,
+        /** The owner only stands in, and found that the run has no sandbox to wait for. */
+        UNPLACED
+    }
 }

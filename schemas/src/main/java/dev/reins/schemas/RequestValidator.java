@@ -37,6 +37,10 @@ public final class RequestValidator {
         if (request.runId() != null) {
             Field.identifier("runId", request.runId());
         }
+        if (request.threadId() != null) {
+            Field.identifier("threadId", request.threadId());
+        }
+        name("concurrencyKey", request.concurrencyKey());
         Field.identifier("pool", request.pool());
         checkAgent(request);
         checkWorkspace(request.workspace());
@@ -201,7 +205,7 @@ public final class RequestValidator {
     }
 
     private static void refuseUnsupported(RunRequest request) {
-        unsupported("threadId", request.threadId() != null);
+
         unsupported("sandbox.image", request.sandbox().image() != null);
         unsupported("sandbox.snapshot", request.sandbox().snapshot() != null);
         unsupported("sandbox.network", request.sandbox().network() != null);
@@ -214,7 +218,6 @@ public final class RequestValidator {
         unsupported("expect.schema", request.expect().schema() != null);
         unsupported("publish", request.publish() != null);
         unsupported("artifacts", !request.artifacts().isEmpty());
-        unsupported("concurrencyKey", request.concurrencyKey() != null);
     }
 
     private static void unsupported(String field, boolean given) {

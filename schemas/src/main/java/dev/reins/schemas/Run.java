@@ -5,11 +5,16 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A run's current state, as the API shows it. */
+/**
+ * A run's current state, as the API shows it.
+ *
+ * @param detail what it is busy with or waits for, for people
+ */
 public record Run(
         String runId,
         @Nullable String threadId,
         RunStatus status,
+        @Nullable String detail,
         String harness,
         Map<String, String> labels,
         Instant createdAt,

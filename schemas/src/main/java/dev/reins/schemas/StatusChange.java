@@ -30,6 +30,10 @@ public record StatusChange(
         return new StatusChange(status, null, approvals, null, null, null, null, null, List.of());
     }
 
+    public StatusChange withDetail(@Nullable String text) {
+        return new StatusChange(status, text, approvals, exitCode, result, usage, changes, error, warnings);
+    }
+
     public static StatusChange failed(RunError error) {
         return new StatusChange(RunStatus.FAILED, null, List.of(), null, null, null, null, error, List.of());
     }

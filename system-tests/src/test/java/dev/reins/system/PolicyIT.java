@@ -1,7 +1,5 @@
 package dev.reins.system;
 
-import java.util.List;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,6 +9,7 @@ import dev.reins.system.fixture.Gate;
 import dev.reins.system.fixture.Reins;
 import dev.reins.system.fixture.Request;
 import dev.reins.system.fixture.SharedServer;
+import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -33,16 +32,25 @@ class PolicyIT {
 
         api.post("/v1/runs/%s/approvals/%s".formatted(run, awaitApproval(api, run, "touch a")), "{\"allow\":true}");
         try (var socket = api.socket()) {
-            socket.send(approve.formatted(run, awaitApproval(api, run, "touch b"), false)).next("ok");
+            socket.send(approve.formatted(run, awaitApproval(api, run, "touch b"), false))
+                    .next("ok");
         }
         try (var kafka = reins.kafka()) {
-            kafka.command(approve.formatted(run, awaitApproval(api, run, "touch c"), true).getBytes(UTF_8));
+            kafka.command(approve.formatted(run, awaitApproval(api, run, "touch c"), true)
+                    .getBytes(UTF_8));
         }
 
         assertThat(api.awaitEnd(run, "succeeded").path("approvals")).isEmpty();
         assertThat(api.stdout(run).text()).contains("a, c");
-        assertThat(rulings(api, run)).containsExactly(
-                "ask touch a", "allow touch a", "ask touch b", "deny touch b", "ask touch c", "allow touch c", "allow ls -m");
+        assertThat(rulings(api, run))
+                .containsExactly(
+                        "ask touch a",
+                        "allow touch a",
+                        "ask touch b",
+                        "deny touch b",
+                        "ask touch c",
+                        "allow touch c",
+                        "allow ls -m");
     }
 
     @Test
@@ -60,10 +68,11 @@ class PolicyIT {
         Request request = Request.shell("touch b 2>&1; rm a 2>&1; touch ~/c && ls")
                 .with("workspace.setup", List.of("touch a"))
                 .with("policy.readOnly", true);
-        assertThat(reins.api().output(request).lines()).satisfiesExactly(
-                line -> assertThat(line).contains("Read-only file system"),
-                line -> assertThat(line).contains("Read-only file system"),
-                line -> assertThat(line).isEqualTo("a"));
+        assertThat(reins.api().output(request).lines())
+                .satisfiesExactly(
+                        line -> assertThat(line).contains("Read-only file system"),
+                        line -> assertThat(line).contains("Read-only file system"),
+                        line -> assertThat(line).isEqualTo("a"));
     }
 
     @Test
@@ -72,10 +81,14 @@ class PolicyIT {
                 var killed = new Gate();
                 var workedOn = new Gate()) {
             String waiting = reins.api().submit(asking("RUN: touch a b\nRUN: ls -m"));
-            String working = reins.api().submit(asking("RUN: bash one\nRUN: ./two\nRUN: touch c d\nRUN: ls -m c d")
-                    .with("workspace.setup", List.of(
-                            "cat >one <<'END'\n%s\nEND".formatted(killed.pass()),
-                            "cat >two <<'END'\n#!/bin/bash\n%s\nEND\nchmod +x two".formatted(workedOn.pass()))));
+            String working = reins.api()
+                    .submit(asking("RUN: bash one\nRUN: ./two\nRUN: touch c d\nRUN: ls -m c d")
+                            .with(
+                                    "workspace.setup",
+                                    List.of(
+                                            "cat >one <<'END'\n%s\nEND".formatted(killed.pass()),
+                                            "cat >two <<'END'\n#!/bin/bash\n%s\nEND\nchmod +x two"
+                                                    .formatted(workedOn.pass()))));
             String approval = awaitApproval(reins.api(), waiting, "touch a b");
             killed.awaitArrival();
 
@@ -87,7 +100,9 @@ class PolicyIT {
 
             assertThat(awaitApproval(api, waiting, "touch a b")).isEqualTo(approval);
             api.post("/v1/runs/%s/approvals/%s".formatted(waiting, approval), "{\"allow\":true}");
-            api.post("/v1/runs/%s/approvals/%s".formatted(working, awaitApproval(api, working, "touch c d")), "{\"allow\":true}");
+            api.post(
+                    "/v1/runs/%s/approvals/%s".formatted(working, awaitApproval(api, working, "touch c d")),
+                    "{\"allow\":true}");
             api.awaitEnd(waiting, "succeeded");
             api.awaitEnd(working, "succeeded");
             assertThat(rulings(api, waiting)).containsExactly("ask touch a b", "allow touch a b");
@@ -101,7 +116,10 @@ class PolicyIT {
     }
 
     private static String awaitApproval(Api api, String runId, String command) {
-        JsonNode run = Reins.eventually().until(() -> api.show(runId), state -> state.at("/approvals/0/command").asText().equals(command));
+        JsonNode run = Reins.eventually()
+                .until(
+                        () -> api.show(runId),
+                        state -> state.at("/approvals/0/command").asText().equals(command));
         assertThat(run.path("status").asText()).isEqualTo("waiting");
         return run.at("/approvals/0/id").asText();
     }
@@ -109,7 +127,8 @@ class PolicyIT {
     private static List<String> rulings(Api api, String runId) {
         return api.journal(runId).texts("approval").stream()
                 .map(Api::parse)
-                .map(ruling -> ruling.path("decision").asText() + " " + ruling.path("command").asText())
+                .map(ruling -> ruling.path("decision").asText() + " "
+                        + ruling.path("command").asText())
                 .toList();
     }
 }

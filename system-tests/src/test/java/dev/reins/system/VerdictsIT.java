@@ -132,7 +132,9 @@ class VerdictsIT {
 
     @Test
     void fullPipesBlockNeitherSide() {
-        Request request = Request.codexStub("yes $(seq -s , 50) | head -c 262144; yes $(seq -s , 50) | head -c 262144 >&2; echo; wc -c\n" + CODEX_END)
+        Request request = Request.codexStub(
+                        "yes $(seq -s , 50) | head -c 262144; yes $(seq -s , 50) | head -c 262144 >&2; echo; wc -c\n"
+                                + CODEX_END)
                 .with("prompt", "p".repeat(131_072));
 
         assertThat(api.output(request)).contains("\n131072\n");
@@ -157,7 +159,7 @@ class VerdictsIT {
     }
 
     private static String claudeResult(boolean isError, String text) {
-        return  print("{'type':'result','subtype':'success','is_error':%s,'result':'%s'}".formatted(isError, text));
+        return print("{'type':'result','subtype':'success','is_error':%s,'result':'%s'}".formatted(isError, text));
     }
 
     private static String print(String singleQuotedJson) {

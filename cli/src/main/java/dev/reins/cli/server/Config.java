@@ -7,6 +7,7 @@ import dev.reins.harnesses.Harness;
 import dev.reins.harnesses.Harnesses;
 import dev.reins.launcher.ModelSettings;
 import dev.reins.launcher.secrets.Vault;
+import dev.reins.projector.scheduler.SchedulerSettings;
 import dev.reins.schemas.Field;
 import dev.reins.schemas.Json;
 import dev.reins.schemas.Refusal;
@@ -15,6 +16,8 @@ import dev.reins.schemas.StrictReader;
 import dev.reins.schemas.kafka.Cluster;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -28,11 +31,14 @@ public record Config(
         Map<String, ModelSettings> models,
         LauncherSection launcher,
         Providers providers,
+        Map<String, Tenant> tenants,
+        Retention retention,
         String topicPrefix) {
 
     public Config {
         launcher = requireNonNullElse(launcher, LauncherSection.DEFAULT);
         providers = requireNonNullElse(providers, Providers.DEFAULT);
+        retention = requireNonNullElse(retention, new Retention(null, null));
         topicPrefix = requireNonNullElse(topicPrefix, Cluster.DEFAULT_PREFIX);
     }
 
@@ -65,6 +71,12 @@ public record Config(
 
     public record Local(List<String> mounts) {}
 
+    public record Tenant(@Nullable Integer maxRunning) {}
+
+    /** In days, which may be fractions. */
+    public record Retention(
+            @Nullable Double runDays, @Nullable Double idleThreadDays) {}
+
     public static Config defaults() {
         return StrictReader.JSON.read(Json.object(), Config.class);
     }
@@ -92,7 +104,26 @@ public record Config(
         return new Vault(secrets, reserved, environment);
     }
 
+    public SchedulerSettings scheduling() {
+        Map<String, Integer> maxRunning = new HashMap<>();
+        tenants.forEach((name, tenant) -> maxRunning.compute(name, (_, _) -> tenant.maxRunning()));
+        return new SchedulerSettings(
+                maxRunning,
+                requireNonNullElse(days(retention.idleThreadDays()), SchedulerSettings.DEFAULT.threadExpiry()),
+                days(retention.runDays()));
+    }
+
+    private static @Nullable Duration days(@Nullable Double days) {
+        return days == null
+                ? null
+                : Duration.ofMillis((long) (days * Duration.ofDays(1).toMillis()));
+    }
+
     private void check() {
+        tenants.forEach((name, tenant) -> Field.positive(
+                "tenants.%s.maxRunning".formatted(Field.identifier("tenants." + name, name)), tenant.maxRunning()));
+        Field.positive("retention.runDays", retention.runDays());
+        Field.positive("retention.idleThreadDays", retention.idleThreadDays());
         Field.identifier("topicPrefix", topicPrefix);
         Field.identifier("launcher.pool", launcher.pool());
         Field.positive("launcher.slots", launcher.slots());

@@ -84,7 +84,7 @@ public final class Server implements AutoCloseable {
 
         CompletableFuture<Boolean> projecting = CompletableFuture.completedFuture(true);
         if (has(Role.PROJECTOR)) {
-            var projector = new Projector(cluster, identity.id(), data.subdirectory("streams"));
+            var projector = new Projector(cluster, config.scheduling(), identity.id(), data.subdirectory("streams"));
             started.push(projector);
             projecting = projector.start();
         }

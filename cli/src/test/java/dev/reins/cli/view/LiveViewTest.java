@@ -41,6 +41,7 @@ class LiveViewTest {
                 "r",
                 null,
                 RunStatus.SUCCEEDED,
+                null,
                 harness,
                 Map.of(),
                 START,

@@ -11,7 +11,6 @@ import dev.reins.schemas.Json;
 import dev.reins.schemas.Ruling;
 import dev.reins.schemas.RunError;
 import dev.reins.schemas.RunRequest;
-import dev.reins.schemas.StatusChange;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -56,7 +55,7 @@ final class AgentProgress {
             }
             case Entry.STDIN -> dialogue.onStdin(entry.more());
             case Entry.APPROVAL -> apply(entry, Json.read(entry.data(), Ruling.class));
-            case Entry.STATUS -> docket.onStatus(Json.read(entry.data(), StatusChange.class));
+
             default -> {}
         }
     }

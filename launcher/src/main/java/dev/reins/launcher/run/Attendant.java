@@ -25,6 +25,7 @@ final class Attendant {
     /** Further questions wait their turn. With the bound on a command, this keeps a status within one frame. */
     private static final int MAX_OPEN_APPROVALS = 8;
 
+    private static final int MAX_AT_GATE = 256;
     private static final int MAX_COMMAND_CHARS = 8000;
 
     private final RunLog log;
@@ -58,7 +59,9 @@ final class Attendant {
     }
 
     void onQuestion(Spool.Question question) {
-        atGate.put(question.id(), Gate.rule(requireNonNull(policy), question.id(), question.body()));
+        Ruling ruling = fit(Gate.rule(requireNonNull(policy), question.id(), question.body()));
+        boolean turnedAway = atGate.size() >= MAX_AT_GATE && ruling.decision() == Ruling.Decision.ASK;
+        atGate.put(question.id(), turnedAway ? ruling.answered(false) : ruling);
     }
 
     /** Gives at most one reply, so that a flood of cues cannot outrun the deadlines. Returns whether more is owed. */
@@ -68,7 +71,7 @@ final class Attendant {
         }
         docket.requests().forEach((question, request) -> {
             if (docket.isNew(question)) {
-                enter(rule(question, request));
+                enter(fit(rule(question, request)));
             }
         });
         atGate.values().stream()
@@ -88,17 +91,24 @@ final class Attendant {
                 : new Ruling(question, request.text(), policy.decide(request.text()), null);
     }
 
+    /** Makes it fit for the journal. Nobody can approve what they are shown only a part of. */
+    private Ruling fit(Ruling ruling) {
+        String command = masker.mask(ruling.command());
+        boolean unshowable = command.length() > MAX_COMMAND_CHARS && ruling.decision() == Ruling.Decision.ASK;
+        return new Ruling(
+                ruling.question(),
+                Text.cap(command, MAX_COMMAND_CHARS),
+                unshowable ? Ruling.Decision.DENY : ruling.decision(),
+                null);
+    }
+
     private void enter(Ruling ruling) {
-        String shown = Text.cap(masker.mask(ruling.command()), MAX_COMMAND_CHARS);
         if (ruling.decision() != Ruling.Decision.ASK) {
-            log.ruling(new Ruling(ruling.question(), shown, ruling.decision(), null));
-        } else if (ruling.command().length() > MAX_COMMAND_CHARS) {
-            // Nobody can approve what they are shown only a part of.
-            log.ruling(new Ruling(ruling.question(), shown, Ruling.Decision.DENY, null));
+            log.ruling(ruling);
         } else if (docket.open().size() < MAX_OPEN_APPROVALS) {
             // Unguessable, so that a mistyped answer cannot fit a later command.
             String id = "ap-" + UUID.randomUUID().toString().substring(0, 8);
-            log.ruling(new Ruling(ruling.question(), shown, Ruling.Decision.ASK, id));
+            log.ruling(new Ruling(ruling.question(), ruling.command(), Ruling.Decision.ASK, id));
         }
     }
 

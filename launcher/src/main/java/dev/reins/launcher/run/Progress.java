@@ -6,6 +6,8 @@ import dev.reins.harnesses.Harness;
 import dev.reins.schemas.Entry;
 import dev.reins.schemas.Json;
 import dev.reins.schemas.RunRequest;
+import dev.reins.schemas.RunStatus;
+import dev.reins.schemas.StatusChange;
 import dev.reins.schemas.Text;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -33,6 +35,7 @@ final class Progress {
     private @Nullable Instant startedAt;
     private @Nullable String place;
     private Note.@Nullable Halted halted;
+    private StatusChange status = StatusChange.to(RunStatus.PREPARING, null);
     private String lastStep = "";
     private boolean ended;
     private long entries;
@@ -54,6 +57,10 @@ final class Progress {
         stderrOffset = entry.stderrOffset();
         switch (entry.kind()) {
             case Entry.SETUP -> remember(entry.text());
+            case Entry.STATUS -> {
+                status = Json.read(entry.data(), StatusChange.class);
+                agent.docket().onStatus(status);
+            }
             case Entry.PATCH -> patch.add(entry);
             case Entry.CONTROL -> apply(entry, Json.read(entry.data(), Note.class));
             default -> agent.apply(entry);
@@ -95,6 +102,10 @@ final class Progress {
 
     Instant startedAt() {
         return requireNonNull(startedAt);
+    }
+
+    StatusChange status() {
+        return status;
     }
 
     long entries() {

@@ -9,12 +9,14 @@ import dev.reins.sandboxes.SandboxProvider;
 import dev.reins.schemas.Assignment;
 import dev.reins.schemas.Checkpoint;
 import dev.reins.schemas.ErrorCode;
+import dev.reins.schemas.Heritage;
 import dev.reins.schemas.JournalIndex;
+import dev.reins.schemas.LauncherMessage.Outcome;
+import dev.reins.schemas.LauncherMessage.Report;
 import dev.reins.schemas.Refusal;
 import dev.reins.schemas.RunError;
 import dev.reins.schemas.RunKey;
 import dev.reins.schemas.RunStatus;
-import dev.reins.schemas.Sha256;
 import dev.reins.schemas.StatusChange;
 import dev.reins.schemas.StoredRun;
 import java.io.IOException;
@@ -26,6 +28,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -43,19 +46,18 @@ public final class RunDriver {
     private volatile boolean abandoned;
     private Masker masker = Masker.NONE;
 
-    /** @param whenOver told whether the run is finished; if not, it needs a new epoch */
-    public RunDriver(RunKey key, Assignment assignment, Services services, Fence fence, Consumer<Boolean> whenOver) {
+    public RunDriver(RunKey key, Assignment assignment, Services services, Fence fence, Consumer<Report> whenOver) {
         this.key = key;
         this.assignment = assignment;
         this.services = services;
         this.fence = fence;
         this.wishes = new Wishes(assignment);
         this.thread = Thread.ofVirtual().name("run-" + key).unstarted(() -> {
-            boolean finished = false;
+            Report report = report(Outcome.RELEASED, null);
             try {
-                finished = drive();
+                report = drive();
             } finally {
-                whenOver.accept(finished);
+                whenOver.accept(report);
             }
         });
     }
@@ -74,30 +76,43 @@ public final class RunDriver {
         thread.interrupt();
     }
 
-    private boolean drive() {
+    private Report drive() {
         try {
-            Harness harness = Harnesses.require(assignment.request().harness());
-            RunLog log = claim(harness);
-            if (!log.progress().ended()) {
-                conduct(log, harness);
-                StatusChange outcome = Outcomes.last(log.progress());
-                log.status(outcome);
-                LOG.info("Run {} {}", key, outcome.status().wireName());
-            }
-            log.confirm();
-            Optional<String> place = log.progress().place();
-            if (place.isPresent()) {
-                tearDown(place.get());
-            }
-            return !abandoned;
+            return finish(claim(Harnesses.require(assignment.request().harness())));
         } catch (Deposed | InterruptedException e) {
-            return false;
+            return report(Outcome.RELEASED, null);
         } catch (KafkaException e) {
             if (!abandoned) {
                 LOG.warn("Run {} waits for a new epoch: {}", key, e.toString());
             }
-            return false;
+            return report(Outcome.RELEASED, null);
         }
+    }
+
+    private Report finish(RunLog log) throws InterruptedException {
+        Progress progress = log.progress();
+        boolean reachable = assignment.reach() == Assignment.Reach.HERE;
+        if (!progress.ended()) {
+            if (reachable) {
+                conduct(log);
+            } else if (StandIn.canMove(assignment, progress)) {
+                return report(Outcome.UNPLACED, null);
+            } else {
+                StandIn.awaitVerdict(assignment, log, wishes);
+            }
+            StatusChange outcome = Outcomes.last(progress);
+            log.status(outcome);
+            LOG.info("Run {} {}", key, outcome.status().wireName());
+        }
+        log.confirm();
+        if (reachable && progress.place().isPresent()) {
+            tearDown(progress.place().get());
+        }
+        return report(Outcome.FINISHED, null);
+    }
+
+    private Report report(Outcome outcome, @Nullable Heritage heritage) {
+        return new Report(key, assignment.epoch(), outcome, heritage);
     }
 
     private RunLog claim(Harness harness) {
@@ -117,13 +132,14 @@ public final class RunDriver {
         return new RunLog(appender, progress, fence);
     }
 
-    private void conduct(RunLog log, Harness harness) throws InterruptedException {
+    private void conduct(RunLog log) throws InterruptedException {
         Progress progress = log.progress();
+        StandIn.retract(log);
         if (progress.entries() == 0) {
             log.status(StatusChange.to(RunStatus.PREPARING, null));
         }
         attempt(log, () -> {
-            RunContext run = open(log, harness);
+            RunContext run = open(log);
             if (progress.halted().isEmpty()) {
                 attempt(log, () -> work(run));
             }
@@ -136,11 +152,11 @@ public final class RunDriver {
         });
     }
 
-    private RunContext open(RunLog log, Harness harness) throws IOException {
+    private RunContext open(RunLog log) throws IOException {
+        Harness harness = log.progress().agent().harness();
         Credentials credentials = Credentials.resolve(key.tenant(), assignment.request(), harness, services.settings());
         masker = credentials.masker();
-        SandboxProvider provider = provider()
-                .orElseThrow(() -> lost("no launcher with the %s provider is left".formatted(assignment.provider())));
+        SandboxProvider provider = provider();
         if (!provider.isolates()) {
             Harnesses.checkUnisolated(assignment.request());
         }
@@ -197,35 +213,35 @@ public final class RunDriver {
     private Sandbox enter(SandboxProvider provider, RunLog log) throws IOException {
         Progress progress = log.progress();
         if (progress.place().isEmpty()) {
-            log.note(new Note.Placed(provider.placeFor(Sha256.hex(key.bytes()).substring(0, 24))));
+            log.note(new Note.Placed(provider.placeFor(services.sandboxNames().of(key))));
         }
         log.confirm();
         String place = progress.place().orElseThrow();
         return progress.touchedSandbox()
-                ? provider.find(place).orElseThrow(() -> lost("it was removed, or its host is out of reach"))
+                ? provider.find(place).orElseThrow(() -> lost("it was removed"))
                 : provider.create(place);
     }
 
     private void tearDown(String place) throws InterruptedException {
+        SandboxProvider provider = provider();
         var removal = new FutureTask<>(() -> {
-            Optional<SandboxProvider> provider = provider();
-            if (provider.isPresent()) {
-                provider.get().destroy(place);
-            }
+            provider.destroy(place);
             return place;
         });
         Thread.startVirtualThread(removal);
         try {
             removal.get(TEARDOWN_PATIENCE.toSeconds(), TimeUnit.SECONDS);
         } catch (ExecutionException | TimeoutException e) {
-            LOG.error("The sandbox of run {} could not be removed from {}", key, place, e);
+            LOG.warn("The sandbox of run {} is left to the reaper: {}", key, e.toString());
+            services.retryTeardown().accept(provider, place);
         }
     }
 
-    private Optional<SandboxProvider> provider() {
+    private SandboxProvider provider() {
         return services.settings().providers().stream()
                 .filter(provider -> provider.name().equals(assignment.provider()))
-                .findFirst();
+                .findFirst()
+                .orElseThrow();
     }
 
     private static Refusal lost(String why) {

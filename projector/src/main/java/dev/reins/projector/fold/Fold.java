@@ -48,6 +48,7 @@ final class Fold {
                 run.toString(),
                 switch (admission) {
                     case Admission.Admitted admitted -> dossier.edited(story -> story.with(admitted));
+                    case Admission.Waiting(String why) -> dossier.edited(story -> story.waitingFor(why));
                     case Admission.EndedInQueue ended ->
                         dossier.edited(story -> story.with(ended.outcome(), ended.at()));
                     case Admission.Erased _ -> {

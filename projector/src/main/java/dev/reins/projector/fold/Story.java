@@ -31,6 +31,18 @@ record Story(
         return new Story(admission, latest, startedAt, runningAt, finishedAt);
     }
 
+    Story waitingFor(String why) {
+        return admitted == null
+                ? this
+                : with(new Admitted(
+                        admitted.at(),
+                        admitted.harness(),
+                        admitted.threadId(),
+                        admitted.labels(),
+                        admitted.fingerprint(),
+                        why));
+    }
+
     Story with(StatusChange change, Instant at) {
         return new Story(
                 admitted,
@@ -45,7 +57,7 @@ record Story(
         if (admitted == null) {
             return Optional.empty();
         }
-        StatusChange state = latest != null ? latest : StatusChange.to(RunStatus.QUEUED, null);
+        StatusChange state = latest != null ? latest : StatusChange.to(RunStatus.QUEUED, admitted.whyWaiting());
         Map<String, Long> timings = new HashMap<>();
         time(timings, "queueMs", admitted.at(), startedAt != null ? startedAt : finishedAt);
         time(timings, "setupMs", startedAt, runningAt != null ? runningAt : finishedAt);
@@ -54,6 +66,7 @@ record Story(
                 key.runId(),
                 admitted.threadId(),
                 state.status(),
+                state.detail(),
                 admitted.harness(),
                 admitted.labels(),
                 admitted.at(),

@@ -4,6 +4,7 @@ import dev.reins.projector.Admission;
 import dev.reins.schemas.Assignment;
 import dev.reins.schemas.LauncherMessage;
 import dev.reins.schemas.RunKey;
+import dev.reins.schemas.ThreadKey;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +13,11 @@ interface Ledger {
     Optional<Ticket> ticket(RunKey run);
 
     void save(RunKey run, Ticket ticket);
+
+    Optional<ThreadState> thread(ThreadKey key);
+
+    /** Also tells the reapers whether the thread holds a sandbox. */
+    void saveThread(ThreadState thread);
 
     /** Null forgets the launcher. */
     void saveLauncher(String launcherId, LauncherMessage.@Nullable Profile profile);

@@ -2,7 +2,10 @@ package dev.reins.projector.scheduler;
 
 import dev.reins.schemas.LauncherMessage.Profile;
 import dev.reins.schemas.RunKey;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -10,13 +13,13 @@ import org.jspecify.annotations.Nullable;
 /** A launcher as the scheduler sees it: its lease and its runs. */
 final class Member {
     static final int LEASE_TICKS = 4;
-    /** How long the runs of a silent launcher wait for one that can reach their sandboxes. */
-    static final int RETURN_TICKS = 600;
 
     private final Set<RunKey> runs = new LinkedHashSet<>();
+    private final Set<RunKey> inSlots = new HashSet<>();
     private Profile profile;
     private int silentTicks;
     private boolean heardFrom;
+    private boolean restarted;
 
     Member(Profile profile) {
         this.profile = profile;
@@ -26,18 +29,39 @@ final class Member {
         return profile;
     }
 
-    Set<RunKey> runs() {
-        return runs;
+    List<RunKey> runs() {
+        return List.copyOf(runs);
+    }
+
+    /** A run that it only stands in for takes no slot. */
+    void own(RunKey run, boolean takesSlot) {
+        runs.add(run);
+        if (takesSlot) {
+            inSlots.add(run);
+        }
+    }
+
+    void disown(RunKey run) {
+        runs.remove(run);
+        inSlots.remove(run);
     }
 
     void heard(Profile latest, boolean leaving) {
+        restarted |= !heardFrom || !latest.bootId().equals(profile.bootId());
         profile = latest;
         heardFrom = true;
         silentTicks = leaving ? LEASE_TICKS : 0;
     }
 
+    /** Whether it may have restarted since this was last asked. */
+    boolean takeRestart() {
+        boolean was = restarted;
+        restarted = false;
+        return was;
+    }
+
     void tick() {
-        silentTicks = Math.min(silentTicks + 1, RETURN_TICKS);
+        silentTicks = Math.min(silentTicks + 1, LEASE_TICKS);
     }
 
     boolean isAlive() {
@@ -49,20 +73,30 @@ final class Member {
         return heardFrom && isAlive();
     }
 
-    boolean isGivenUp() {
-        return silentTicks >= RETURN_TICKS;
-    }
-
     int freeSlots() {
-        return profile.slots() - runs.size();
+        return profile.slots() - inSlots.size();
     }
 
     String providerFor(@Nullable String requested) {
         return requested != null ? requested : profile.providers().getFirst();
     }
 
-    boolean offers(@Nullable String requested) {
-        return whyNot(requested).isEmpty();
+    List<Lane> lanes() {
+        List<Lane> lanes = new ArrayList<>();
+        if (whyNot(null).isEmpty()) {
+            lanes.add(new Lane(profile.pool(), null, null));
+        }
+        for (String provider : profile.providers()) {
+            if (whyNot(provider).isEmpty()) {
+                lanes.add(new Lane(profile.pool(), provider, null));
+                lanes.add(new Lane(profile.pool(), provider, profile.hostId()));
+            }
+        }
+        return lanes;
+    }
+
+    boolean serves(Lane lane) {
+        return lanes().contains(lane);
     }
 
     Optional<String> whyNot(@Nullable String requested) {

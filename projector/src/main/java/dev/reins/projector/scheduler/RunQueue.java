@@ -3,70 +3,147 @@ package dev.reins.projector.scheduler;
 import static java.util.Objects.requireNonNull;
 
 import dev.reins.projector.scheduler.Ticket.Queued;
+import dev.reins.schemas.RunKey;
+import dev.reins.schemas.RunRequest;
+import dev.reins.schemas.ThreadKey;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** The runs that wait for a slot. Every operation costs the logarithm of their number. */
+/** The runs that wait. A thread's runs enter the {@link Contest} one at a time. Every operation costs a logarithm. */
 final class RunQueue {
     static final long MAX_BYTES = 256L * 1024 * 1024;
 
-    private static final Comparator<Queued> TURN = Comparator.<Queued>comparingLong(
-                    run -> -(long) run.request().priority())
-            .thenComparingLong(Queued::order);
-
-    private final Map<Lane, NavigableSet<Queued>> lanes = new HashMap<>();
+    private final Contest contest;
+    private final Threads threads;
+    private final NavigableMap<Long, Queued> byOrder = new TreeMap<>();
     private final NavigableSet<Queued> byDeadline =
             new TreeSet<>(Comparator.comparing(Queued::deadline).thenComparingLong(Queued::order));
+    private final Map<ThreadKey, NavigableMap<Long, Queued>> byThread = new HashMap<>();
+    private final Set<ThreadKey> runningThreads = new HashSet<>();
+    private final Map<RunKey, Lane> inContest = new HashMap<>();
     private long bytes;
+    private long reviewedTo = -1;
 
-    /** Runs that the same launchers can take. No provider means the launcher's default. */
-    private record Lane(String pool, @Nullable String provider) {
-        static Lane of(Queued run) {
-            return new Lane(run.request().pool(), run.request().sandbox().provider());
-        }
+    RunQueue(Map<String, Integer> maxRunning, Threads threads) {
+        this.contest = new Contest(maxRunning);
+        this.threads = threads;
     }
 
     boolean hasRoomFor(int requestBytes) {
         return bytes + requestBytes <= MAX_BYTES;
     }
 
+    /** Runs are added in their order. */
     void add(Queued run) {
-        lanes.computeIfAbsent(Lane.of(run), _ -> new TreeSet<>(TURN)).add(run);
+        byOrder.put(run.order(), run);
         byDeadline.add(run);
         bytes += run.requestBytes();
+        ThreadKey.of(run.run(), run.request())
+                .ifPresentOrElse(
+                        thread -> {
+                            byThread.computeIfAbsent(thread, _ -> new TreeMap<>())
+                                    .put(run.order(), run);
+                            advance(thread);
+                        },
+                        () -> enter(run));
     }
 
     void remove(Queued run) {
-        NavigableSet<Queued> lane = requireNonNull(lanes.get(Lane.of(run)));
-        lane.remove(run);
-        if (lane.isEmpty()) {
-            lanes.remove(Lane.of(run));
-        }
+        byOrder.remove(run.order());
         byDeadline.remove(run);
         bytes -= run.requestBytes();
+        Optional.ofNullable(inContest.remove(run.run())).ifPresent(lane -> contest.remove(run, lane));
+        ThreadKey.of(run.run(), run.request()).ifPresent(thread -> {
+            byThread.computeIfPresent(
+                    thread, (_, turns) -> turns.remove(run.order()) != null && turns.isEmpty() ? null : turns);
+            advance(thread);
+        });
+    }
+
+    /** Takes the run's thread, key and share of its tenant's limit. Call it before removing the run. */
+    void started(RunKey run, RunRequest request) {
+        contest.started(run, request);
+        ThreadKey.of(run, request).ifPresent(runningThreads::add);
+    }
+
+    void finished(RunKey run, RunRequest request) {
+        contest.finished(run, request);
+        ThreadKey.of(run, request).ifPresent(thread -> {
+            runningThreads.remove(thread);
+            advance(thread);
+        });
+    }
+
+    boolean isBusy(ThreadKey thread) {
+        return runningThreads.contains(thread) || byThread.containsKey(thread);
     }
 
     /** The first in turn of the runs that this launcher can take. */
     Optional<Queued> nextFor(Member launcher) {
-        String pool = launcher.profile().pool();
-        return Stream.concat(
-                        Stream.of(new Lane(pool, null)),
-                        launcher.profile().providers().stream().map(name -> new Lane(pool, name)))
-                .filter(lane -> lanes.containsKey(lane) && launcher.offers(lane.provider()))
-                .map(lane -> requireNonNull(lanes.get(lane)).first())
-                .min(TURN);
+        return contest.first(launcher.lanes());
+    }
+
+    Optional<Lane> laneOf(Queued run) {
+        return Optional.ofNullable(inContest.get(run.run()));
+    }
+
+    /** Empty if the run has left the queue. */
+    Optional<String> whyWaiting(Queued run, Function<Lane, String> whyNoSlot) {
+        if (!byOrder.containsKey(run.order())) {
+            return Optional.empty();
+        }
+        return laneOf(run)
+                .map(lane -> contest.whyNot(run).orElseGet(() -> whyNoSlot.apply(lane)))
+                .or(() -> Optional.of("Waiting for the earlier runs of thread "
+                        + run.request().threadId()));
+    }
+
+    /** The next few runs, going round the queue from call to call. */
+    List<Queued> nextToReview(int count) {
+        List<Queued> some = Stream.iterate(
+                        byOrder.higherEntry(reviewedTo), Objects::nonNull, entry -> byOrder.higherEntry(entry.getKey()))
+                .limit(count)
+                .map(Map.Entry::getValue)
+                .toList();
+        reviewedTo = some.size() < count ? -1 : some.getLast().order();
+        return some;
     }
 
     Optional<Queued> overdue(Instant now) {
         return byDeadline.isEmpty() || byDeadline.first().deadline().isAfter(now)
                 ? Optional.empty()
                 : Optional.of(byDeadline.first());
+    }
+
+    private void advance(ThreadKey thread) {
+        NavigableMap<Long, Queued> turns = byThread.get(thread);
+        if (turns != null && !runningThreads.contains(thread)) {
+            Queued next = requireNonNull(turns.firstEntry()).getValue();
+            if (!inContest.containsKey(next.run())) {
+                enter(next);
+            }
+        }
+    }
+
+    private void enter(Queued run) {
+        RunRequest request = run.request();
+        Lane lane = threads.homeOf(run.run(), request)
+                .map(home -> new Lane(request.pool(), home.provider(), home.hostId()))
+                .orElseGet(() -> new Lane(request.pool(), request.sandbox().provider(), null));
+        inContest.put(run.run(), lane);
+        contest.add(run, lane);
     }
 }

@@ -11,40 +11,69 @@ import dev.reins.projector.scheduler.Ticket.Queued;
 import dev.reins.schemas.Assignment;
 import dev.reins.schemas.Command;
 import dev.reins.schemas.ErrorCode;
+import dev.reins.schemas.Heritage;
 import dev.reins.schemas.Json;
 import dev.reins.schemas.LauncherMessage.Heartbeat;
 import dev.reins.schemas.LauncherMessage.Profile;
-import dev.reins.schemas.LauncherMessage.Spell;
+import dev.reins.schemas.LauncherMessage.Report;
 import dev.reins.schemas.Refusal;
 import dev.reins.schemas.RunKey;
 import dev.reins.schemas.RunRequest;
 import dev.reins.schemas.RunStatus;
 import dev.reins.schemas.StatusChange;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.List;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Admits runs and gives each one owner at a time. It has no clock and does no I/O but through its {@link Ledger}. */
 final class Scheduler {
-    private final Ledger ledger;
-    private final RunQueue queue = new RunQueue();
-    private final Map<String, Member> launchers = new TreeMap<>();
+    /** How many runs or threads one tick may deal with for each purpose, so that commands never wait long behind it. */
+    private static final int TICK_BUDGET = 500;
 
-    Scheduler(Ledger ledger, Collection<Profile> savedLaunchers, Collection<Ticket> savedTickets) {
+    private final Ledger ledger;
+    private final @Nullable Duration retention;
+    private final Fleet fleet;
+    private final Threads threads;
+    private final RunQueue queue;
+    private final Map<RunKey, String> announcedWaits = new HashMap<>();
+    /** Empty unless there is a retention. */
+    private final NavigableSet<Finished> toAgeOut = new TreeSet<>(
+            Comparator.comparing(Finished::at).thenComparing(run -> run.run().toString()));
+
+    Scheduler(
+            Ledger ledger,
+            SchedulerSettings settings,
+            Collection<Profile> savedLaunchers,
+            Collection<ThreadState> savedThreads,
+            Collection<Ticket> savedTickets) {
         this.ledger = ledger;
-        savedLaunchers.forEach(profile -> launchers.put(profile.launcherId(), new Member(profile)));
+        retention = settings.retention();
+        fleet = new Fleet(ledger, savedLaunchers);
+        threads = new Threads(ledger, settings.threadExpiry(), savedThreads);
+        queue = new RunQueue(settings.maxRunning(), threads);
+        NavigableMap<Long, Queued> waiting = new TreeMap<>();
         for (Ticket ticket : savedTickets) {
-            if (ticket instanceof Queued queued) {
-                queue.add(queued);
-            } else if (ticket instanceof Assigned assigned) {
-                ownerOf(assigned).runs().add(assigned.run());
+            switch (ticket) {
+                case Queued queued -> waiting.put(queued.order(), queued);
+                case Assigned assigned -> {
+                    fleet.enlist(assigned);
+                    queue.started(assigned.run(), assigned.assignment().request());
+                }
+                case Finished finished -> age(finished);
+                case Erased _ -> {}
             }
         }
+        waiting.values().forEach(queue::add);
     }
 
     /** Carries out a checked command, or throws a {@link Refusal} having changed nothing. */
@@ -61,44 +90,50 @@ final class Scheduler {
         }
     }
 
-    void onHeartbeat(Heartbeat heartbeat) {
-        Profile profile = heartbeat.launcher();
-        Member known = launchers.get(profile.launcherId());
-        boolean changed = known == null || !known.profile().equals(profile);
-        Member member = launchers.computeIfAbsent(profile.launcherId(), _ -> new Member(profile));
-        member.heard(profile, heartbeat.leaving());
-        heartbeat.finished().forEach(spell -> current(spell).ifPresent(this::finish));
-        heartbeat.released().forEach(spell -> current(spell).ifPresent(run -> move(run, member)));
-        if (changed) {
-            ledger.saveLauncher(profile.launcherId(), profile);
-            // A restarted launcher does not know what it last sent, so it may not write under its old epochs.
-            runsOf(member).stream()
-                    .filter(run -> !run.assignment().bootId().equals(profile.bootId()))
-                    .forEach(run -> move(run, member));
+    void onHeartbeat(Heartbeat heartbeat, Instant now) {
+        fleet.heard(heartbeat.launcher(), heartbeat.leaving());
+        for (Report report : heartbeat.reports()) {
+            // A report from an earlier owner changes nothing.
+            if (ledger.ticket(report.run()).orElse(null) instanceof Assigned run
+                    && run.assignment().epoch() == report.epoch()) {
+                switch (report.outcome()) {
+                    case FINISHED -> finish(run, report.heritage(), now);
+                    case RELEASED -> fleet.renew(run);
+                    case UNPLACED -> fleet.unpin(run);
+                }
+            }
         }
-        if (heartbeat.leaving()) {
-            rehome(member);
-        }
+        fleet.settle(heartbeat.launcher());
         dispatch();
     }
 
     void onTick(Instant now) {
-        launchers.values().forEach(Member::tick);
-        for (Member member : List.copyOf(launchers.values())) {
-            if (!member.isAlive()) {
-                rehome(member);
-            }
-        }
-        for (var late = queue.overdue(now); late.isPresent(); late = queue.overdue(now)) {
-            RunRequest request = late.get().request();
+        fleet.tick();
+        for (int i = 0; i < TICK_BUDGET && queue.overdue(now).isPresent(); i++) {
+            Queued late = queue.overdue(now).orElseThrow();
             endInQueue(
-                    late.get(),
+                    late,
                     now,
                     StatusChange.failed(ErrorCode.QUEUE_TIMEOUT.error(
-                            "No launcher in pool %s took the run within %d s. Start one, raise launcher.slots, or raise limits.queueSeconds."
+                            "The run did not start within %d s. %s. Remove that cause, or raise limits.queueSeconds."
                                     .formatted(
-                                            request.pool(),
-                                            request.limits().queue().toSeconds()))));
+                                            late.request().limits().queue().toSeconds(),
+                                            whyWaiting(late).orElseThrow()))));
+        }
+        dispatch();
+        for (Queued run : queue.nextToReview(TICK_BUDGET)) {
+            String why = whyWaiting(run).orElseThrow();
+            if (!why.equals(announcedWaits.put(run.run(), why))) {
+                ledger.announce(run.run(), new Admission.Waiting(why));
+            }
+        }
+        threads.expire(now, TICK_BUDGET, queue::isBusy);
+        for (int i = 0;
+                i < TICK_BUDGET
+                        && !toAgeOut.isEmpty()
+                        && toAgeOut.first().at().plus(requireNonNull(retention)).isBefore(now);
+                i++) {
+            erase(toAgeOut.first().run());
         }
     }
 
@@ -106,11 +141,11 @@ final class Scheduler {
         String fingerprint = request.fingerprint();
         Optional<Ticket> existing = ledger.ticket(run);
         if (existing.isPresent()) {
-            refuseUnlessSame(run, existing.get(), fingerprint);
+            Objections.toRepeat(run, existing.get(), fingerprint);
             return;
         }
         Harnesses.check(request);
-        refuseUnlessOffered(request);
+        Objections.toPlacement(request, threads.homeOf(run, request), fleet.inPool(request.pool()));
         int requestBytes = Json.bytes(request).length;
         if (!queue.hasRoomFor(requestBytes)) {
             throw new Refusal(
@@ -124,53 +159,25 @@ final class Scheduler {
                 requestBytes,
                 order,
                 now.plus(request.limits().queue()));
-        ledger.announce(
-                run, new Admission.Admitted(now, request.harness(), request.threadId(), request.labels(), fingerprint));
         ledger.save(run, queued);
         queue.add(queued);
         dispatch();
-    }
-
-    private static void refuseUnlessSame(RunKey run, Ticket existing, String fingerprint) {
-        String known = switch (existing) {
-            case Queued queued -> queued.fingerprint();
-            case Assigned assigned -> assigned.fingerprint();
-            case Finished finished -> finished.fingerprint();
-            case Erased _ ->
-                throw new Refusal(
-                        ErrorCode.RUN_ERASED,
-                        "Run %s was erased, and its id stays taken. Use a new `runId`.".formatted(run.runId()));
-        };
-        if (!known.equals(fingerprint)) {
-            throw new Refusal(
-                    ErrorCode.CONFLICT,
-                    "Run %s was submitted with another request. Use a new `runId`.".formatted(run.runId()));
-        }
-    }
-
-    /** A pool with no launcher yet may get one, so its runs queue. */
-    private void refuseUnlessOffered(RunRequest request) {
-        List<Member> pool = launchers.values().stream()
-                .filter(member -> member.profile().pool().equals(request.pool()))
-                .toList();
-        List<Optional<String>> objections = pool.stream()
-                .map(member -> member.whyNot(request.sandbox().provider()))
-                .toList();
-        if (!objections.isEmpty() && objections.stream().allMatch(Optional::isPresent)) {
-            throw new Refusal(ErrorCode.UNSUPPORTED, objections.getFirst().orElseThrow());
-        }
-        if (pool.stream()
-                .anyMatch(member ->
-                        member.providerFor(request.sandbox().provider()).equals("host"))) {
-            Harnesses.checkUnisolated(request);
-        }
+        Optional<String> why = whyWaiting(queued);
+        why.ifPresent(text -> announcedWaits.put(run, text));
+        ledger.announce(
+                run,
+                new Admission.Admitted(
+                        now, request.harness(), request.threadId(), request.labels(), fingerprint, why.orElse(null)));
     }
 
     private void cancel(RunKey run, Instant now) {
         switch (ticketOf(run)) {
-            case Queued queued -> endInQueue(queued, now, StatusChange.to(RunStatus.CANCELLED, null));
+            case Queued queued -> {
+                endInQueue(queued, now, StatusChange.to(RunStatus.CANCELLED, null));
+                dispatch();
+            }
             case Assigned assigned ->
-                publish(assigned.with(assigned.assignment().asCancelled()));
+                fleet.publish(assigned.with(assigned.assignment().asCancelled()));
             case Finished _, Erased _ -> {}
         }
     }
@@ -183,7 +190,7 @@ final class Scheduler {
         }
         Optional<Boolean> earlier = assigned.assignment().answerTo(answer.approvalId());
         if (earlier.isEmpty()) {
-            publish(assigned.with(assigned.assignment().with(answer)));
+            fleet.publish(assigned.with(assigned.assignment().with(answer)));
         } else if (earlier.get() != answer.allow()) {
             throw new Refusal(
                     ErrorCode.CONFLICT,
@@ -198,7 +205,8 @@ final class Scheduler {
                         ErrorCode.RUN_NOT_FINISHED, "Run %s is still queued. Cancel it first.".formatted(run.runId()));
             // Users see a run end before its launcher has cleared up and reported it.
             case Assigned assigned -> ledger.save(run, assigned.toBeErased());
-            case Finished _ -> {
+            case Finished finished -> {
+                toAgeOut.remove(finished);
                 ledger.save(run, new Erased());
                 ledger.announce(run, new Admission.Erased());
             }
@@ -207,85 +215,58 @@ final class Scheduler {
     }
 
     private void dispatch() {
-        while (true) {
-            Optional<Member> taker = launchers.values().stream()
-                    .filter(member -> member.takesRuns()
-                            && member.freeSlots() > 0
-                            && queue.nextFor(member).isPresent())
-                    .max(Comparator.comparingInt(Member::freeSlots));
-            if (taker.isEmpty()) {
-                return;
-            }
+        Predicate<Member> hasWork = member -> queue.nextFor(member).isPresent();
+        for (var taker = fleet.taker(hasWork); taker.isPresent(); taker = fleet.taker(hasWork)) {
             assign(queue.nextFor(taker.get()).orElseThrow(), taker.get());
         }
     }
 
     private void assign(Queued run, Member member) {
-        queue.remove(run);
-        member.runs().add(run.run());
         Profile launcher = member.profile();
+        String provider = member.providerFor(queue.laneOf(run).orElseThrow().provider());
         var assignment = Assignment.first(
-                launcher.bootId(), member.providerFor(run.request().sandbox().provider()), run.request());
-        publish(new Assigned(
+                launcher.bootId(), provider, run.request(), threads.lineageOf(run.run(), run.request()));
+        queue.started(run.run(), run.request());
+        leaveQueue(run);
+        fleet.publish(new Assigned(
                 run.run(), run.fingerprint(), launcher.launcherId(), launcher.hostId(), assignment, false));
     }
 
-    /** Moves a silent launcher's runs to one that can reach them or, in the end, to any that can write their verdict. */
-    private void rehome(Member silent) {
-        for (Assigned run : runsOf(silent)) {
-            Predicate<Member> reaches = member -> member.profile().hostId().equals(run.hostId())
-                    && member.offers(run.assignment().provider());
-            launchers.values().stream()
-                    .filter(member -> member.takesRuns() && (reaches.test(member) || silent.isGivenUp()))
-                    .max(Comparator.comparing(reaches::test).thenComparingInt(Member::freeSlots))
-                    .ifPresent(heir -> move(run, heir));
-        }
-        if (silent.isGivenUp() && silent.runs().isEmpty()) {
-            launchers.remove(silent.profile().launcherId());
-            ledger.saveLauncher(silent.profile().launcherId(), null);
-        }
-    }
-
-    private void move(Assigned run, Member heir) {
-        ownerOf(run).runs().remove(run.run());
-        heir.runs().add(run.run());
-        publish(run.movedTo(heir.profile()));
-    }
-
-    private void publish(Assigned run) {
-        ledger.save(run.run(), run);
-        ledger.assign(run.run(), run.assignment());
-    }
-
-    private void finish(Assigned run) {
-        ownerOf(run).runs().remove(run.run());
-        ledger.save(run.run(), new Finished(run.fingerprint()));
-        ledger.assign(run.run(), null);
+    private void finish(Assigned run, @Nullable Heritage heritage, Instant now) {
+        // The thread takes the sandbox over before the run lets go of it, or a reaper might find it unowned.
+        threads.onFinished(run, heritage, now);
+        fleet.release(run);
+        queue.finished(run.run(), run.assignment().request());
+        conclude(new Finished(run.run(), run.fingerprint(), now));
         if (run.erase()) {
             erase(run.run());
         }
     }
 
     private void endInQueue(Queued run, Instant now, StatusChange outcome) {
-        queue.remove(run);
-        ledger.save(run.run(), new Finished(run.fingerprint()));
+        leaveQueue(run);
+        conclude(new Finished(run.run(), run.fingerprint(), now));
         ledger.announce(run.run(), new Admission.EndedInQueue(now, outcome));
     }
 
-    /** Empty if the spell is over: a report from an earlier owner changes nothing. */
-    private Optional<Assigned> current(Spell spell) {
-        return ledger.ticket(spell.run()).orElse(null) instanceof Assigned run
-                        && run.assignment().epoch() == spell.epoch()
-                ? Optional.of(run)
-                : Optional.empty();
+    private void leaveQueue(Queued run) {
+        queue.remove(run);
+        announcedWaits.remove(run.run());
     }
 
-    private List<Assigned> runsOf(Member member) {
-        return member.runs().stream().map(run -> (Assigned) ticketOf(run)).toList();
+    private void conclude(Finished run) {
+        ledger.save(run.run(), run);
+        age(run);
     }
 
-    private Member ownerOf(Assigned run) {
-        return requireNonNull(launchers.get(run.launcherId()));
+    private void age(Finished run) {
+        if (retention != null) {
+            toAgeOut.add(run);
+        }
+    }
+
+    private Optional<String> whyWaiting(Queued run) {
+        return queue.whyWaiting(run, fleet::whyNoSlot);
     }
 
     private Ticket ticketOf(RunKey run) {

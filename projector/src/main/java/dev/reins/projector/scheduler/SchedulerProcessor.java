@@ -8,6 +8,7 @@ import dev.reins.projector.Admission;
 import dev.reins.projector.TaskIo;
 import dev.reins.schemas.Assignment;
 import dev.reins.schemas.Command;
+import dev.reins.schemas.Heritage;
 import dev.reins.schemas.Json;
 import dev.reins.schemas.LauncherMessage;
 import dev.reins.schemas.LauncherMessage.Profile;
@@ -15,6 +16,7 @@ import dev.reins.schemas.Refusal;
 import dev.reins.schemas.Rejection;
 import dev.reins.schemas.RunKey;
 import dev.reins.schemas.Text;
+import dev.reins.schemas.ThreadKey;
 import dev.reins.schemas.kafka.Topic;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -36,12 +38,15 @@ public final class SchedulerProcessor implements Processor<byte[], byte[], byte[
     private static final Duration TICK = Duration.ofSeconds(1);
     private static final String TICKET = "t/";
     private static final String LAUNCHER = "l/";
+    private static final String THREAD = "h/";
     private static final int MAX_ECHO_CHARS = 256;
 
     private final String commandsTopic;
+    private final SchedulerSettings settings;
     private @Nullable Task task;
 
-    public SchedulerProcessor(String commandsTopic) {
+    public SchedulerProcessor(String commandsTopic, SchedulerSettings settings) {
+        this.settings = settings;
         this.commandsTopic = commandsTopic;
     }
 
@@ -65,7 +70,12 @@ public final class SchedulerProcessor implements Processor<byte[], byte[], byte[
         Task(ProcessorContext<byte[], byte[]> context) {
             this.context = context;
             this.io = new TaskIo(context, STORE);
-            this.scheduler = new Scheduler(this, io.all(LAUNCHER, Profile.class), io.all(TICKET, Ticket.class));
+            this.scheduler = new Scheduler(
+                    this,
+                    settings,
+                    io.all(LAUNCHER, Profile.class),
+                    io.all(THREAD, ThreadState.class),
+                    io.all(TICKET, Ticket.class));
             context.schedule(
                     TICK,
                     PunctuationType.WALL_CLOCK_TIME,
@@ -86,7 +96,7 @@ public final class SchedulerProcessor implements Processor<byte[], byte[], byte[
                 return;
             }
             switch (message) {
-                case LauncherMessage.Heartbeat heartbeat -> scheduler.onHeartbeat(heartbeat);
+                case LauncherMessage.Heartbeat heartbeat -> scheduler.onHeartbeat(heartbeat, io.now());
                 case LauncherMessage.Tick _ -> scheduler.onTick(io.now());
             }
         }
@@ -122,6 +132,19 @@ public final class SchedulerProcessor implements Processor<byte[], byte[], byte[
         @Override
         public void save(RunKey run, Ticket ticket) {
             io.put(TICKET + run, ticket);
+        }
+
+        @Override
+        public Optional<ThreadState> thread(ThreadKey key) {
+            return io.get(THREAD + key, ThreadState.class);
+        }
+
+        @Override
+        public void saveThread(ThreadState thread) {
+            io.put(THREAD + thread.key(), thread);
+            ThreadState.Home home = thread.home();
+            io.sendKeyed(
+                    Topic.ASSIGNMENTS, Heritage.key(thread.key()), home == null ? null : Json.bytes(home.heritage()));
         }
 
         @Override

@@ -26,9 +26,23 @@ sealed interface Ticket {
             RunKey run, String fingerprint, String launcherId, String hostId, Assignment assignment, boolean erase)
             implements Ticket {
 
-        Assigned movedTo(LauncherMessage.Profile launcher) {
+        Assigned movedTo(LauncherMessage.Profile launcher, Assignment.Reach reach) {
             return new Assigned(
-                    run, fingerprint, launcher.launcherId(), hostId, assignment.nextEpoch(launcher.bootId()), erase);
+                    run,
+                    fingerprint,
+                    launcher.launcherId(),
+                    hostId,
+                    assignment.nextEpoch(launcher.bootId(), reach),
+                    erase);
+        }
+
+        Assigned on(String otherHostId) {
+            return new Assigned(run, fingerprint, launcherId, otherHostId, assignment, erase);
+        }
+
+        /** The launchers that can reach its sandbox. */
+        Lane lane() {
+            return new Lane(assignment.request().pool(), assignment.provider(), hostId);
         }
 
         Assigned with(Assignment changed) {
@@ -40,7 +54,7 @@ sealed interface Ticket {
         }
     }
 
-    record Finished(String fingerprint) implements Ticket {}
+    record Finished(RunKey run, String fingerprint, Instant at) implements Ticket {}
 
     record Erased() implements Ticket {}
 }

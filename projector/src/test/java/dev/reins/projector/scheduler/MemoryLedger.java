@@ -5,6 +5,7 @@ import dev.reins.schemas.Assignment;
 import dev.reins.schemas.Json;
 import dev.reins.schemas.LauncherMessage;
 import dev.reins.schemas.RunKey;
+import dev.reins.schemas.ThreadKey;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -18,10 +19,15 @@ final class MemoryLedger implements Ledger {
     private final Map<RunKey, byte[]> tickets = new HashMap<>();
     private final Map<String, LauncherMessage.Profile> launchers = new HashMap<>();
 
+    final Map<ThreadKey, ThreadState> threads = new HashMap<>();
+    SchedulerSettings settings = SchedulerSettings.DEFAULT;
+
     Scheduler restore() {
         return new Scheduler(
                 this,
+                settings,
                 launchers.values(),
+                threads.values(),
                 tickets.keySet().stream().flatMap(run -> ticket(run).stream()).toList());
     }
 
@@ -48,5 +54,15 @@ final class MemoryLedger implements Ledger {
     @Override
     public void announce(RunKey run, Admission admission) {
         admissions.add(admission);
+    }
+
+    @Override
+    public Optional<ThreadState> thread(ThreadKey key) {
+        return Optional.ofNullable(threads.get(key));
+    }
+
+    @Override
+    public void saveThread(ThreadState thread) {
+        threads.put(thread.key(), thread);
     }
 }

@@ -8,10 +8,14 @@ import dev.reins.projector.Samples;
 import dev.reins.schemas.Assignment;
 import dev.reins.schemas.Command;
 import dev.reins.schemas.ErrorCode;
+import dev.reins.schemas.Heritage;
+import dev.reins.schemas.LauncherMessage;
+import dev.reins.schemas.LauncherMessage.Outcome;
 import dev.reins.schemas.LauncherMessage.Profile;
-import dev.reins.schemas.LauncherMessage.Spell;
+import dev.reins.schemas.LauncherMessage.Report;
 import dev.reins.schemas.Refusal;
 import dev.reins.schemas.RunKey;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -128,9 +132,9 @@ class SchedulerTest {
         beat(restarted);
         assertThat(owners()).containsEntry("a", "first-2@2");
 
-        var released = Samples.heartbeat(restarted, List.of(), List.of(new Spell(RunKey.of("a"), 2)));
-        scheduler.onHeartbeat(released);
-        scheduler.onHeartbeat(released);
+        var released = Samples.heartbeat(restarted, new Report(RunKey.of("a"), 2, Outcome.RELEASED, null));
+        scheduler.onHeartbeat(released, now);
+        scheduler.onHeartbeat(released, now);
 
         assertThat(owners()).containsEntry("a", "first-2@3");
         assertThat(ledger.assignments.get("a").cancelled()).isTrue();
@@ -150,13 +154,78 @@ class SchedulerTest {
     }
 
     @Test
-    void anotherHostGetsTheRunOnlyOnceItsLauncherIsGivenUp() {
+    void anotherHostStandsInUntilTheRunsOwnReturnsOrIsGivenUp() {
         beat(FIRST);
         submit("a", "");
-        tick(Member.RETURN_TICKS - 1, STRANGER);
-        assertThat(owners()).containsEntry("a", "first-1@1");
+        tick(Member.LEASE_TICKS, STRANGER);
+        submit("b", "");
+        assertThat(owners()).containsEntry("a", "stranger-1@2").containsEntry("b", "stranger-1@1");
+        assertThat(ledger.assignments.get("a").reach()).isEqualTo(Assignment.Reach.AWAY);
+
+        tick(1, STRANGER, NEIGHBOUR);
+        assertThat(owners()).containsEntry("a", "neighbour-1@3");
+        assertThat(ledger.assignments.get("a").reach()).isEqualTo(Assignment.Reach.HERE);
+
+        tick(Member.LEASE_TICKS + Fleet.RETURN_TICKS, STRANGER);
+        assertThat(ledger.assignments.get("a").reach()).isEqualTo(Assignment.Reach.GIVEN_UP);
+    }
+
+    @Test
+    void aRunThatNeverGotASandboxMovesToAnotherHost() {
+        beat(FIRST);
+        submit("a", "");
+        tick(Member.LEASE_TICKS, STRANGER);
+
+        scheduler.onHeartbeat(Samples.heartbeat(STRANGER, new Report(RunKey.of("a"), 2, Outcome.UNPLACED, null)), now);
+
+        assertThat(owners()).containsEntry("a", "stranger-1@3");
+        assertThat(ledger.assignments.get("a").reach()).isEqualTo(Assignment.Reach.HERE);
+    }
+
+    @Test
+    void aThreadWaitsForItsHostAndSaysSoUntilItExpires() {
+        var heritage = new Heritage("name", "place", "", null, "exec", null, null);
+        beat(FIRST);
+        submit("a", ", 'threadId': 't'");
+        submit("b", ", 'threadId': 't'");
+        assertThat(((Admission.Admitted) ledger.admissions.getLast()).whyWaiting())
+                .contains("thread t");
+        scheduler.onHeartbeat(
+                new LauncherMessage.Heartbeat(
+                        FIRST, List.of(new Report(RunKey.of("a"), 1, Outcome.FINISHED, heritage)), true),
+                now);
+        tick(2, STRANGER);
+        assertThat(owners()).isEmpty();
+        assertThat(((Admission.Waiting) ledger.admissions.getLast()).why()).contains("host of the thread");
+
+        beat(NEIGHBOUR);
+        assertThat(ledger.assignments.get("b").lineage()).isEqualTo(new Assignment.Lineage(2, heritage));
+        scheduler.onHeartbeat(
+                Samples.heartbeat(NEIGHBOUR, new Report(RunKey.of("b"), 1, Outcome.FINISHED, heritage)), now);
+        scheduler = ledger.restore();
+        now = now.plus(ledger.settings.threadExpiry());
         tick(1, STRANGER);
-        assertThat(owners()).containsEntry("a", "stranger-1@2");
+        submit("c", ", 'threadId': 't'");
+        assertThat(ledger.assignments.get("c").lineage()).isEqualTo(new Assignment.Lineage(3, null));
+    }
+
+    @Test
+    void retentionErasesFinishedRunsOnly() {
+        ledger.settings = new SchedulerSettings(Map.of(), Duration.ofDays(1), Duration.ofSeconds(2));
+        beat(FIRST);
+        submit("old", "");
+        finish(FIRST, "old", 1);
+        submit("live", "");
+        scheduler = ledger.restore();
+
+        tick(2, FIRST);
+        submit("old", "");
+        tick(1, FIRST);
+
+        assertRefused(ErrorCode.RUN_ERASED, () -> submit("old", ""));
+        assertThat(ledger.admissions)
+                .filteredOn(Admission.Erased.class::isInstance)
+                .hasSize(1);
     }
 
     @Test
@@ -180,11 +249,11 @@ class SchedulerTest {
     }
 
     private void beat(Profile launcher) {
-        scheduler.onHeartbeat(Samples.heartbeat(launcher, List.of(), List.of()));
+        scheduler.onHeartbeat(Samples.heartbeat(launcher), now);
     }
 
     private void finish(Profile launcher, String runId, long epoch) {
-        scheduler.onHeartbeat(Samples.heartbeat(launcher, List.of(new Spell(RunKey.of(runId), epoch)), List.of()));
+        scheduler.onHeartbeat(Samples.heartbeat(launcher, Samples.finished(RunKey.of(runId), epoch)), now);
     }
 
     private void tick(int seconds, Profile... living) {

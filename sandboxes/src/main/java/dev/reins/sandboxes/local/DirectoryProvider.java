@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -79,6 +80,18 @@ abstract sealed class DirectoryProvider implements SandboxProvider permits Local
         return Files.isDirectory(layout.jobs())
                 ? Optional.of(new DirectorySandbox(layout, confinement, watcher))
                 : Optional.empty();
+    }
+
+    @Override
+    public Map<String, String> list(String namePrefix) throws IOException {
+        Map<String, String> places = new HashMap<>();
+        for (Path directory : Trees.list(root)) {
+            String file = directory.getFileName().toString();
+            if (file.startsWith(namePrefix) && file.endsWith(SUFFIX) && Files.exists(label(new Layout(directory)))) {
+                places.put(file.substring(0, file.length() - SUFFIX.length()), directory.toString());
+            }
+        }
+        return places;
     }
 
     @Override

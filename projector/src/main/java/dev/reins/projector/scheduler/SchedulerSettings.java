@@ -1,0 +1,17 @@
+package dev.reins.projector.scheduler;
+
+import java.time.Duration;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * @param maxRunning by tenant; one that is not listed has no limit
+ * @param threadExpiry how long an idle thread keeps its sandbox
+ * @param retention how long a finished run is kept; with none, until it is erased
+ */
+public record SchedulerSettings(
+        Map<String, Integer> maxRunning,
+        Duration threadExpiry,
+        @Nullable Duration retention) {
+    public static final SchedulerSettings DEFAULT = new SchedulerSettings(Map.of(), Duration.ofDays(7), null);
+}
