@@ -3,9 +3,10 @@
 PATH=/usr/bin:/bin:$PATH
 desk=${0%/*}
 
-body=$(head -c $((@MAX_BYTES@ + 1)) | base64 -w 0) || exit
-if [ "${#body}" -gt $((@MAX_BYTES@ / 3 * 4)) ]; then
-  echo "ask: a question may have @MAX_BYTES@ bytes at most" >&2
+max_bytes=@MAX_BYTES@
+body=$(head -c $((max_bytes + 1)) | base64 -w 0) || exit
+if [ "${#body}" -gt $((max_bytes / 3 * 4)) ]; then
+  echo "ask: a question may have max_bytes bytes at most" >&2
   exit 1
 fi
 read -r id </proc/sys/kernel/random/uuid || exit
