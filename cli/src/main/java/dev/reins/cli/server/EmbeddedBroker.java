@@ -10,9 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Properties;
 import kafka.server.KafkaConfig;
-import kafka.server.KafkaRaftServer;
 import org.apache.kafka.common.Uuid;
-import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.metadata.storage.Formatter;
 
 /** A one-node KRaft cluster in this process. Sandboxes share the host's network, so both listeners need SASL. */
@@ -22,14 +20,13 @@ final class EmbeddedBroker implements AutoCloseable {
             "org.apache.kafka.common.security.plain.PlainLoginModule required username=\"%s\" password=\"%s\"";
     private static final String CONTROLLER = "CONTROLLER";
 
-    private final KafkaRaftServer server;
+    private final KafkaNode node;
 
     EmbeddedBroker(Path directory, Identity identity) throws IOException {
         if (!Files.exists(directory.resolve("meta.properties"))) {
             format(directory);
         }
-        server = new KafkaRaftServer(new KafkaConfig(settings(directory, identity), false), Time.SYSTEM);
-        server.startup();
+        node = new KafkaNode(new KafkaConfig(settings(directory, identity), false));
     }
 
     static Properties clientSettings(Identity identity) {
@@ -110,7 +107,6 @@ final class EmbeddedBroker implements AutoCloseable {
 
     @Override
     public void close() {
-        server.shutdown();
-        server.awaitShutdown();
+        node.close();
     }
 }
