@@ -5,7 +5,7 @@ desk=${0%/*}
 
 max_bytes=@MAX_BYTES@
 body=$(head -c $((max_bytes + 1)) | base64 -w 0) || exit
-if [ "${#body}" -gt $((max_bytes / 3 * 4)) ]; then
+if [ "${#body}" -gt $((max_bytes * 4 / 3)) ]; then
   echo "ask: a question may have max_bytes bytes at most" >&2
   exit 1
 fi
