@@ -3,6 +3,7 @@ package dev.reins.sandboxes;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** A workspace and a home directory in which jobs run. Files last from job to job; processes do not. */
 public interface Sandbox {
@@ -32,6 +33,9 @@ public interface Sandbox {
 
     /** The job of this name (letters, digits, dots, dashes and underscores), started or not. */
     Job job(String name);
+
+    /** Frees the disk that these jobs' input and output take. They must have ended, and still cannot start again. */
+    void discardSpools(Predicate<String> jobNames) throws IOException;
 
     @FunctionalInterface
     interface Filler {

@@ -130,6 +130,19 @@ public abstract class SandboxProviderContract {
     }
 
     @Test
+    void aJobWhoseSpoolIsDiscardedDoesNotStartAgain() throws Exception {
+        Specs first = sh("echo ran >>count; echo said-$((6 * 7))");
+        output(first);
+        output(sh("echo said-$((7 * 7))"));
+        sandbox.discardSpools("job-1"::equals);
+        assertThat(storedFiles()).contains("said-49\n").doesNotContain("said-42\n");
+
+        sandbox.job("job-1").start(first.build());
+        assertThat(Transcript.toEnd(sandbox.job("job-1")).ending()).isEqualTo(SUCCESS);
+        assertThat(output(sh("cat count"))).isEqualTo("ran\n");
+    }
+
+    @Test
     void everyByteArrivesInOrderBeforeTheExit() throws Exception {
         byte[] noise = new byte[5_000_000];
         new Random(1).nextBytes(noise);

@@ -8,8 +8,10 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Predicate;
 
 /** A sandbox whose files are in a directory on this host. */
 record DirectorySandbox(Layout layout, Confinement confinement, Watcher watcher) implements Sandbox {
@@ -63,6 +65,17 @@ record DirectorySandbox(Layout layout, Confinement confinement, Watcher watcher)
     @Override
     public Job job(String name) {
         return new SupervisedJob(this, spool(name), Supervisor.mark(layout.directory(), name));
+    }
+
+    @Override
+    public void discardSpools(Predicate<String> jobNames) throws IOException {
+        List<Path> bulk = new ArrayList<>();
+        for (Path job : Trees.list(layout.jobs())) {
+            if (jobNames.test(job.getFileName().toString())) {
+                bulk.addAll(new SpoolFiles(job).allButMarkers());
+            }
+        }
+        Trees.remove(bulk);
     }
 
     private SpoolFiles spool(String job) {

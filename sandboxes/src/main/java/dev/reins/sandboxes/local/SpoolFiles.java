@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -78,6 +79,14 @@ record SpoolFiles(Path directory) {
 
     Path inboxBell() {
         return started().resolve("mail");
+    }
+
+    /** What is not needed to tell that the job has had its one start, and how it ended. */
+    List<Path> allButMarkers() throws IOException {
+        List<Path> markers = List.of(started(), cancel(), exit());
+        return Trees.list(directory).stream()
+                .filter(file -> !markers.contains(file))
+                .toList();
     }
 
     /** How the job ended, if the files say so. */
