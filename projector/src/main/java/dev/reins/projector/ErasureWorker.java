@@ -9,9 +9,11 @@ import dev.reins.schemas.RunKey;
 import dev.reins.schemas.kafka.Cluster;
 import dev.reins.schemas.kafka.Topic;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -49,10 +51,13 @@ final class ErasureWorker implements AutoCloseable {
     }
 
     private void work(TopicPartition partition) {
-        try (var eraser = new JournalEraser(cluster)) {
+        try (var eraser = new JournalEraser(cluster);
+                var closer = new SegmentCloser(cluster)) {
             while (!closed) {
                 try {
-                    for (ConsumerRecord<byte[], byte[]> request : consumer.poll(POLL)) {
+                    Duration wait =
+                            hasErasedLately(partition) ? Collections.min(List.of(POLL, closer.nudgeIfDue())) : POLL;
+                    for (ConsumerRecord<byte[], byte[]> request : consumer.poll(wait)) {
                         consumer.seek(partition, request.offset());
                         erase(eraser, request);
                         consumer.seek(partition, request.offset() + 1);
@@ -68,6 +73,14 @@ final class ErasureWorker implements AutoCloseable {
         } finally {
             consumer.close(CloseOptions.timeout(Duration.ZERO));
         }
+    }
+
+    /** Requests age out of their topic long after their text is due to be compacted. */
+    private boolean hasErasedLately(TopicPartition partition) {
+        var first = cluster.admin()
+                .listOffsets(Map.of(partition, OffsetSpec.earliest()))
+                .partitionResult(partition);
+        return Cluster.await(first).offset() < consumer.position(partition);
     }
 
     private static void erase(JournalEraser eraser, ConsumerRecord<byte[], byte[]> request) {

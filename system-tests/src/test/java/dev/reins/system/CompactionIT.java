@@ -14,7 +14,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.config.ConfigResource;
 import org.junit.jupiter.api.Test;
 
@@ -33,14 +32,10 @@ class CompactionIT {
             Api api = reins.api();
             PlainKafka kafka = reins.kafka();
             kafka.configure(ConfigResource.Type.BROKER, "", Map.of("log.cleaner.backoff.ms", "100"));
-            // In one partition, so that the erased run leaves holes before, within and after the others.
-            List<String> ids = IntStream.range(0, 200)
-                    .mapToObj(i -> "run-" + i)
-                    .filter(id -> kafka.partitionOf("reins.journal", id).partition() == 0)
-                    .toList();
-            String erased = ids.get(0);
-            String live = ids.get(1);
-            String finished = ids.get(2);
+            // A lone broker has one partition, so the erased run leaves holes before, within and after the others.
+            String erased = "erased";
+            String live = "live";
+            String finished = "finished";
             try (var halfway = new Gate()) {
                 api.submit(Request.shell("seq 3000; %s; seq 3000".formatted(halfway.pass()))
                         .with("runId", erased));
@@ -51,17 +46,13 @@ class CompactionIT {
                 api.output(Request.shell("seq 1000").with("runId", finished));
             }
             api.awaitEnd(erased, "succeeded");
-            api.delete("/v1/runs/" + erased).expect(204);
             assertThat(kafka.states(finished)).hasSizeGreaterThan(1);
 
             for (String topic : TOPICS) {
                 kafka.configure(ConfigResource.Type.TOPIC, topic, EAGER);
             }
+            api.delete("/v1/runs/" + erased).expect(204);
             eventually().pollInterval(Duration.ofMillis(250)).untilAsserted(() -> {
-                for (String topic : TOPICS) {
-                    // Kafka closes a segment only when it appends, and cleans only closed ones.
-                    kafka.send(new ProducerRecord<>(topic, 0, "default/nobody", null));
-                }
                 assertThat(kafka.states(finished)).hasSize(1);
                 assertThat(kafka.records("reins.runs", erased)).isEmpty();
                 assertThat(kafka.records("reins.journal", erased).size()).isZero();

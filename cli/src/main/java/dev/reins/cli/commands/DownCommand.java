@@ -12,11 +12,15 @@ import dev.reins.schemas.ErrorCode;
 import dev.reins.schemas.Field;
 import dev.reins.schemas.Refusal;
 import dev.reins.schemas.RunStatus;
+import java.io.Console;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
@@ -26,6 +30,7 @@ import picocli.CommandLine.Option;
 @Command(name = "down", description = "Stops the server on this machine. Active runs work on.")
 public final class DownCommand implements Callable<Integer> {
     private static final int MAX_NAMED = 20;
+    private static final Duration ANSWER_PATIENCE = Duration.ofSeconds(30);
 
     @Mixin
     private DataOption data;
@@ -52,17 +57,40 @@ public final class DownCommand implements Callable<Integer> {
         }
         // With no gateway there is nobody to ask, which matters only if runs are to be cancelled.
         List<String> active = cancel || server.map(ServerInfo::url).isPresent() ? activeRuns(local.data()) : List.of();
+        if (!cancel && !active.isEmpty() && isToldToCancel(active)) {
+            cancel = true;
+            active = activeRuns(local.data());
+        }
         try (var _ = new Activity(terminal, "Stopping the server")) {
             local.stop(process.get());
         }
         terminal.say("The server has stopped.");
         if (!active.isEmpty()) {
-            terminal.warn("Still active: %s%s.\nTheir agents work on, and the next `reins up` picks them up."
-                    .formatted(
-                            active.stream().limit(MAX_NAMED).collect(Collectors.joining(", ")),
-                            active.size() > MAX_NAMED ? " and %d more".formatted(active.size() - MAX_NAMED) : ""));
+            terminal.warn(
+                    "Still active: %s.\nTheir agents work on, and another launcher on this host or the next `reins up` picks them up. `reins down --cancel` ends runs first."
+                            .formatted(named(active)));
         }
         return cancel && !active.isEmpty() ? ExitCode.FAILED : ExitCode.OK;
+    }
+
+    /** Asks, if a person is there. With no answer the runs are left alone. */
+    @SuppressWarnings("SystemConsoleNull") // It is null again since JDK 25.
+    private boolean isToldToCancel(List<String> active) {
+        Console console = System.console();
+        if (console == null || !console.isTerminal()) {
+            return false;
+        }
+        return CompletableFuture.supplyAsync(
+                        () -> console.readLine("Still active: %s.%nCancel them before stopping? [y/N] ", named(active)),
+                        Thread::startVirtualThread)
+                .thenApply(answer -> answer != null && answer.strip().matches("(?i)y(es)?"))
+                .completeOnTimeout(false, ANSWER_PATIENCE.toSeconds(), TimeUnit.SECONDS)
+                .join();
+    }
+
+    private static String named(List<String> runIds) {
+        return runIds.stream().limit(MAX_NAMED).collect(Collectors.joining(", "))
+                + (runIds.size() > MAX_NAMED ? " and %d more".formatted(runIds.size() - MAX_NAMED) : "");
     }
 
     private void refuseIfAnotherIsMeant(Optional<String> localUrl) {

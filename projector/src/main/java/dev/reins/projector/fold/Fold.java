@@ -60,13 +60,17 @@ final class Fold {
     }
 
     void onJournalRecord(long offset, byte @Nullable [] key, byte @Nullable [] value) {
-        scannedTo = offset + 1;
+        scannedTo = Math.max(scannedTo, offset + 1);
         String run = EntryCodec.runOf(key);
         Entry entry = EntryCodec.decode(value);
         if (run == null || entry == null || run.indexOf('/') < 0) {
             return;
         }
         Position before = position(run);
+        if (before != null && offset < before.frontier().offset()) {
+            // Brokers forget the offsets of a group that has been away for long, and the journal is then read again.
+            return;
+        }
         Checkpoint frontier = before == null ? Checkpoint.beforeFirstRecord(offset) : before.frontier();
         long spanStart = before == null || Spans.startsNew(before.spanStart(), frontier.offset(), offset)
                 ? offset

@@ -55,7 +55,7 @@ public enum Topic {
                 "cleanup.policy",
                 "compact",
                 "max.compaction.lag.ms",
-                String.valueOf(Duration.ofDays(7).toMillis()));
+                String.valueOf(Duration.ofDays(1).toMillis()));
     }
 
     private static Map<String, String> agedSettings(Duration age) {
