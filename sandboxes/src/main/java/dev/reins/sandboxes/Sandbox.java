@@ -5,7 +5,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** A workspace and a home directory in which jobs run. Files last from job to job; processes do not. */
+/**
+ * A workspace and a home directory in which jobs run. Files last from job to job; processes do not. Once a higher
+ * {@link FencingToken} has taken the sandbox, this handle and its jobs change nothing, even in a call that is under way.
+ */
 public interface Sandbox {
     /** The jobs' working directory, as they see it. */
     String workspace();
@@ -29,7 +32,10 @@ public interface Sandbox {
      * Replaces the workspace with a directory that {@code filler} fills on this host. Call it only while no job runs.
      * The files become the jobs' own, so none may be a hard link to a file that is kept elsewhere.
      */
-    void fillWorkspace(Filler filler) throws IOException;
+    void fillWorkspace(Filler filler) throws IOException, InterruptedException;
+
+    /** Lends an empty directory on this host, which goes after the work or, if the caller dies, with the sandbox. */
+    <T> T withScratch(ScratchWork<T> work) throws IOException, InterruptedException;
 
     /** The job of this name (letters, digits, dots, dashes and underscores), started or not. */
     Job job(String name);
@@ -39,6 +45,11 @@ public interface Sandbox {
 
     @FunctionalInterface
     interface Filler {
-        void fill(Path emptyDirectory) throws IOException;
+        void fill(Path emptyDirectory) throws IOException, InterruptedException;
+    }
+
+    @FunctionalInterface
+    interface ScratchWork<T> {
+        T in(Path emptyDirectory) throws IOException, InterruptedException;
     }
 }

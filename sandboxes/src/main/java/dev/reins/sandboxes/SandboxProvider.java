@@ -25,16 +25,23 @@ public interface SandboxProvider extends AutoCloseable {
      */
     String placeFor(String name);
 
-    /** Makes the sandbox, or returns the one that is there. */
-    Sandbox create(String place) throws IOException;
+    /**
+     * Makes the sandbox, or returns the one that is there. From then on, no holder of a lower token can change it.
+     *
+     * @throws IOException also if it has been given to a higher token
+     */
+    Sandbox create(String place, FencingToken token) throws IOException;
 
-    /** The sandbox, unless it was never made or is gone. */
-    Optional<Sandbox> find(String place) throws IOException;
+    /** The sandbox, taken as by {@link #create}, unless it was never made or is gone. */
+    Optional<Sandbox> find(String place, FencingToken token) throws IOException;
 
     /** The places of the sandboxes whose names start so, by name: those half made or half removed too. */
     Map<String, String> list(String namePrefix) throws IOException;
 
-    /** Ends every process of the sandbox and removes whatever there is of it. */
+    /**
+     * Ends every process of the sandbox and removes whatever there is of it. It takes no token, so a place that has been
+     * condemned must never be used again.
+     */
     void destroy(String place) throws IOException;
 
     /** Lets go of this process's resources. Sandboxes and their jobs carry on. */

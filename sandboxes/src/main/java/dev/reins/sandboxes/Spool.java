@@ -41,9 +41,15 @@ public interface Spool extends AutoCloseable {
      * The job's processes are all gone and all its output has been read.
      *
      * @param status the exit status; 128 plus the number of a signal that ended it
-     * @param outputCut whether output was dropped, for passing the bound or for want of disk space
+     * @param cut why output was dropped, if any was
      */
-    record Exited(int status, boolean outputCut) implements Event {}
+    record Exited(int status, Cut cut) implements Event {}
+
+    enum Cut {
+        NONE,
+        AT_BOUND,
+        DISK_FULL
+    }
 
     /** All output has been read, and the supervisor or the sandbox is gone with no exit status. */
     record Lost(String cause) implements Event {}

@@ -42,11 +42,12 @@ sweep() {
 set_mark() { ulimit -S "$locks" "$mark$1"; }
 
 # drain DIRECTORY NAME: copies the FIFO of that name into the spool.
-# A file size limit, unlike head -c, holds nothing back. It fails the copy just as a full disk does.
+# A file size limit, unlike head -c, holds nothing back. A copy that fails short of it has met a full disk: status 2.
 drain() {
   trap '' XFSZ
   prlimit --fsize="$max_bytes:" cat <"$1/$2" >>"$2" && return
   echo 1<>started/stop
+  [ "$(stat -Lc %s "$2")" -ge "$max_bytes" ] || return 2
   return 1
 }
 
@@ -103,7 +104,7 @@ run_command() {
 }
 
 finish() {
-  echo "$1 $2" >started/exit && exec mv started/exit exit
+  echo "$1 $2" 1<>started/exit && exec mv started/exit exit
   exit 1
 }
 
@@ -127,6 +128,8 @@ case $launch in *"# end $mark") ;; *) exit 1 ;; esac
 # Locked before the marker is made, so that a marker without a lock always means death.
 exec 9>>alive
 flock -s 9 && mkdir started || exit
+# Takes the room for the status now, as the disk may be full by then.
+echo >started/exit
 # The job may run under another uid, and must be able to reopen /dev/stdout.
 mkfifo -m 666 started/stdout started/stderr started/stop started/mail || exit
 [ ! -d desk ] || mkfifo -m 622 desk/questions || exit
@@ -154,6 +157,9 @@ if ! "$contained" || [ "$status" -gt 128 ]; then sweep "${mark}[12]" || exit; fi
 { exec 7<&- 8>&- 9>&-; sleep 10; kill -s TERM 0; } &
 trap '' TERM
 output=whole
-for copier in $stdout_drain $stderr_drain $questions_drain; do wait "$copier" || output='cut'; done
+for copier in $stdout_drain $stderr_drain $questions_drain; do
+  wait "$copier"
+  case $?:$output in 2:*) output=full ;; [1-9]*:whole) output='cut' ;; esac
+done
 kill -s TERM 0
 finish "$status" "$output"

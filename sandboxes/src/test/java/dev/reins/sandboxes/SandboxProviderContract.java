@@ -6,10 +6,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
+import java.util.AbstractList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +26,7 @@ import org.junit.jupiter.api.Test;
 
 /** What every provider promises. */
 public abstract class SandboxProviderContract {
-    protected static final Spool.Exited SUCCESS = new Spool.Exited(0, false);
+    protected static final Spool.Exited SUCCESS = new Spool.Exited(0, Spool.Cut.NONE);
 
     /** A command that outlasts the test, and that no other test runs. */
     protected final String sleeper = "sleep 600." + ThreadLocalRandom.current().nextLong(1L << 40, 1L << 41);
@@ -50,7 +52,7 @@ public abstract class SandboxProviderContract {
     protected void createSandbox() throws IOException {
         provider = newProvider();
         place = provider.placeFor("run-1");
-        sandbox = provider.create(place);
+        sandbox = provider.create(place, FencingToken.FIRST);
     }
 
     @AfterEach
@@ -98,15 +100,95 @@ public abstract class SandboxProviderContract {
     }
 
     @Test
+    void aTokenShutsOutEveryLowerOneByTurnAndThenByEpoch() throws Exception {
+        provider.find(place, new FencingToken(1, 9));
+        Sandbox former = provider.create(place, new FencingToken(1, 10));
+        sandbox = provider.find(place, new FencingToken(2, 1)).orElseThrow();
+        sandbox.write(List.of(file("f", "heir's\n")));
+        Job running = start(sh("cat - f").interactive());
+
+        assertThatIOException()
+                .isThrownBy(() -> provider.find(place, new FencingToken(1, 10)))
+                .withMessageContaining("later owner");
+        assertThatIOException()
+                .isThrownBy(() -> provider.create(place, new FencingToken(1, 11)))
+                .withMessageContaining("later owner");
+        assertThatIOException().isThrownBy(() -> former.write(List.of(file("f", "stale"))));
+        assertThatIOException().isThrownBy(() -> former.fillWorkspace(_ -> {}));
+        assertThatIOException()
+                .isThrownBy(() -> former.job("late").start(sh("echo stale >f").build()));
+        assertThatIOException().isThrownBy(() -> former.job("job-1").send(1, "stale".getBytes(UTF_8)));
+        former.job("job-1").stop();
+
+        running.send(1, new byte[0]);
+        Transcript result = Transcript.toEnd(running);
+        assertThat(result.stdout()).isEqualTo("heir's\n");
+        assertThat(result.ending()).isEqualTo(SUCCESS);
+    }
+
+    @Test
+    void anOwnerThatWakesInsideAFillLeavesItsHeirsWorkspaceAlone() throws Exception {
+        Sandbox former = sandbox;
+
+        assertThatIOException()
+                .isThrownBy(() -> former.fillWorkspace(stale -> {
+                    sandbox = provider.create(place, new FencingToken(0, 2));
+                    sandbox.fillWorkspace(fresh -> Files.writeString(fresh.resolve("f"), "heir's\n"));
+                    Files.writeString(stale.resolve("f"), "stale");
+                }));
+
+        assertThat(output(command("cat", "f"))).isEqualTo("heir's\n");
+    }
+
+    @Test
+    void anOwnerThatWakesInsideAWriteLeavesItsHeirsFilesAlone() throws Exception {
+        Sandbox former = sandbox;
+        List<SandboxFile> takenOverHalfway = new AbstractList<>() {
+            @Override
+            public SandboxFile get(int index) {
+                if (index == 1) {
+                    assertThatNoException().isThrownBy(() -> {
+                        sandbox = provider.create(place, new FencingToken(0, 2));
+                        sandbox.write(List.of(file("0", "heir's\n"), file("1", "heir's\n")));
+                    });
+                }
+                return file(Integer.toString(index), "stale");
+            }
+
+            @Override
+            public int size() {
+                return 2;
+            }
+        };
+
+        assertThatIOException().isThrownBy(() -> former.write(takenOverHalfway));
+
+        assertThat(output(command("cat", "0", "1"))).isEqualTo("heir's\nheir's\n");
+    }
+
+    @Test
+    void aSandboxThatALateCreateBringsBackIsListedAndStartsNoFormerOwnersJob() throws Exception {
+        Sandbox former = provider.create(place, new FencingToken(0, 2));
+        provider.destroy(place);
+
+        provider.create(place, FencingToken.FIRST);
+
+        assertThatIOException()
+                .isThrownBy(() -> former.job("agent").start(command("true").build()));
+        assertThat(provider.list("run-")).containsValue(place);
+    }
+
+    @Test
     void createAndDestroyCanBeRepeated() throws Exception {
         output(sh("echo w >w; echo h >~/h; echo t >\"$TMPDIR/t\""));
-        sandbox = provider.create(place);
+        sandbox = provider.create(place, FencingToken.FIRST);
         assertThat(output(sh("cat w ~/h \"$TMPDIR/t\""))).isEqualTo("w\nh\nt\n");
 
         provider.destroy(place);
         provider.destroy(place);
-        assertThat(provider.find(place)).isEmpty();
-        assertThat(provider.find(provider.placeFor("never-made"))).isEmpty();
+        assertThat(provider.find(place, FencingToken.FIRST)).isEmpty();
+        assertThat(provider.find(provider.placeFor("never-made"), FencingToken.FIRST))
+                .isEmpty();
         assertThatIOException().isThrownBy(() -> start(command("true"))).withMessageContaining("removed");
         assertThat(Transcript.toEnd(sandbox.job("job-1")).ending()).isInstanceOf(Spool.Lost.class);
     }
@@ -115,7 +197,7 @@ public abstract class SandboxProviderContract {
     void racingAndRepeatedStartsRunTheCommandOnce() throws Exception {
         String contested = provider.placeFor("contested");
         Callable<Transcript> attempt = () -> {
-            Job job = provider.create(contested).job("agent");
+            Job job = provider.create(contested, FencingToken.FIRST).job("agent");
             job.start(sh("echo ran >>count; cat count").build());
             return Transcript.toEnd(job);
         };
@@ -149,7 +231,7 @@ public abstract class SandboxProviderContract {
         Transcript result = run(sh("cat; printf last >&2; exit 7").stdin(noise));
         assertThat(result.stdoutBytes()).isEqualTo(noise);
         assertThat(result.stderr()).isEqualTo("last");
-        assertThat(result.ending()).isEqualTo(new Spool.Exited(7, false));
+        assertThat(result.ending()).isEqualTo(new Spool.Exited(7, Spool.Cut.NONE));
     }
 
     @Test
@@ -161,7 +243,7 @@ public abstract class SandboxProviderContract {
         }
         provider.close();
         provider = newProvider();
-        Job job = provider.find(place).orElseThrow().job("job-1");
+        Job job = provider.find(place, FencingToken.FIRST).orElseThrow().job("job-1");
         try (var second = new Transcript(job.follow(2, 1))) {
             job.send(1, "\n".getBytes(UTF_8));
             assertThat(second.toEnd().stdout()).isEqualTo("etwo");
@@ -208,7 +290,7 @@ public abstract class SandboxProviderContract {
             job.stop();
             job.stop();
             assertThat(transcript.toEnd().stdout()).isEqualTo("ready\nchild\nparent\n");
-            assertThat(transcript.ending()).isEqualTo(new Spool.Exited(3, false));
+            assertThat(transcript.ending()).isEqualTo(new Spool.Exited(3, Spool.Cut.NONE));
         }
     }
 
@@ -217,7 +299,7 @@ public abstract class SandboxProviderContract {
         Job job = start(sh("trap '' TERM; echo ready; exec " + sleeper).grace(Duration.ofMillis(100)));
         try (var transcript = new Transcript(job.follow(0, 0)).until("ready")) {
             job.stop();
-            assertThat(transcript.toEnd().ending()).isEqualTo(new Spool.Exited(137, false));
+            assertThat(transcript.toEnd().ending()).isEqualTo(new Spool.Exited(137, Spool.Cut.NONE));
             assertThat(transcript.stderr()).isEmpty();
             assertNoSleeper();
         }
@@ -228,14 +310,14 @@ public abstract class SandboxProviderContract {
         for (int attempt = 0; attempt < 5; attempt++) {
             Job job = start(sh("exec " + sleeper));
             job.stop();
-            assertThat(Transcript.toEnd(job).ending()).isEqualTo(new Spool.Exited(143, false));
+            assertThat(Transcript.toEnd(job).ending()).isEqualTo(new Spool.Exited(143, Spool.Cut.NONE));
         }
     }
 
     @Test
     void aJobStoppedBeforeItsStartNeverRuns() throws Exception {
         sandbox.job("job-1").stop();
-        assertThat(run(sh("touch ran")).ending()).isEqualTo(new Spool.Exited(143, false));
+        assertThat(run(sh("touch ran")).ending()).isEqualTo(new Spool.Exited(143, Spool.Cut.NONE));
         assertThat(output(command("ls"))).isEmpty();
     }
 
@@ -295,7 +377,7 @@ public abstract class SandboxProviderContract {
 
         Transcript flood = run(sh("head -c 1001 /dev/zero; exec " + sleeper).bound(1000));
         assertThat(flood.stdout()).hasSize(1000);
-        assertThat(flood.ending()).isEqualTo(new Spool.Exited(143, true));
+        assertThat(flood.ending()).isEqualTo(new Spool.Exited(143, Spool.Cut.AT_BOUND));
         assertThat(run(sh("yes >&2").bound(1000)).stderr()).hasSize(1000);
     }
 
@@ -367,19 +449,19 @@ public abstract class SandboxProviderContract {
     @Test
     void theCommandInheritsNoDescriptorAndIgnoresNoSignal() throws Exception {
         assertThat(output(sh("ls /proc/$$/fd; true"))).isEqualTo("0\n1\n2\n");
-        assertThat(run(sh("kill -INT $$")).ending()).isEqualTo(new Spool.Exited(130, false));
-        assertThat(run(sh("kill -PIPE $$")).ending()).isEqualTo(new Spool.Exited(141, false));
+        assertThat(run(sh("kill -INT $$")).ending()).isEqualTo(new Spool.Exited(130, Spool.Cut.NONE));
+        assertThat(run(sh("kill -PIPE $$")).ending()).isEqualTo(new Spool.Exited(141, Spool.Cut.NONE));
     }
 
     @Test
     void signallingItsOwnGroupDoesNotReachTheSupervisor() throws Exception {
-        assertThat(run(sh("kill 0")).ending()).isEqualTo(new Spool.Exited(143, false));
+        assertThat(run(sh("kill 0")).ending()).isEqualTo(new Spool.Exited(143, Spool.Cut.NONE));
     }
 
     @Test
     void aMissingProgramIsNamed() throws Exception {
         Transcript result = run(command("no-such-agent"));
-        assertThat(result.ending()).isEqualTo(new Spool.Exited(127, false));
+        assertThat(result.ending()).isEqualTo(new Spool.Exited(127, Spool.Cut.NONE));
         assertThat(result.stderr()).startsWith("reins: cannot run no-such-agent: no such program");
     }
 
@@ -422,7 +504,8 @@ public abstract class SandboxProviderContract {
             first.nextQuestion();
         }
         try (SandboxProvider successor = newProvider()) {
-            Job adopted = successor.find(place).orElseThrow().job("asker");
+            Job adopted =
+                    successor.find(place, FencingToken.FIRST).orElseThrow().job("asker");
             try (var second = new Transcript(adopted.follow(0, 0))) {
                 Spool.Question open = second.nextQuestion();
                 assertThat(open.body()).asString(UTF_8).isEqualTo("a\0\nb");
@@ -458,7 +541,7 @@ public abstract class SandboxProviderContract {
         try (var transcript = new Transcript(job.follow(0, 0))) {
             assertThat(transcript.nextQuestion().body().length).isEqualTo(Spool.MAX_QUESTION_BYTES);
             job.stop();
-            assertThat(transcript.toEnd().ending()).isEqualTo(new Spool.Exited(143, false));
+            assertThat(transcript.toEnd().ending()).isEqualTo(new Spool.Exited(143, Spool.Cut.NONE));
             assertThat(transcript.stderr()).contains("at most");
         }
         assertThat(Transcript.toEnd(job).unreadQuestions()).hasSize(1);

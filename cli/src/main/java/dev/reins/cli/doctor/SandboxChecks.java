@@ -6,6 +6,7 @@ import dev.reins.harnesses.Harness;
 import dev.reins.harnesses.Harnesses;
 import dev.reins.harnesses.Pin;
 import dev.reins.launcher.pins.PinCache;
+import dev.reins.sandboxes.FencingToken;
 import dev.reins.sandboxes.Job;
 import dev.reins.sandboxes.JobSpec;
 import dev.reins.sandboxes.Restraints;
@@ -61,7 +62,7 @@ record SandboxChecks(List<SandboxProvider> providers, PinCache pins) {
         }
         String place = provider.placeFor(pin.name());
         try {
-            return version(provider.create(place), pin, home.get());
+            return version(provider.create(place, FencingToken.FIRST), pin, home.get());
         } finally {
             provider.destroy(place);
         }

@@ -77,9 +77,10 @@ final class JobWatch {
                     case Spool.Quiet _ -> onQuiet();
                     case Spool.Exited exited -> {
                         finishLines();
-                        if ((exited.outputCut() || isFlooded())
+                        if ((exited.cut() != Spool.Cut.NONE || isFlooded())
                                 && progress.stopping().isEmpty()) {
-                            log.note(Note.Stopping.because(outputLimit()));
+                            log.note(Note.Stopping.because(
+                                    exited.cut() == Spool.Cut.DISK_FULL ? Outcomes.diskFull() : outputLimit()));
                         }
                         return exited.status();
                     }
@@ -166,6 +167,6 @@ final class JobWatch {
 
     private static RunError outputLimit() {
         return ErrorCode.OUTPUT_LIMIT.error(
-                "The run printed more than 1 GiB or 10 million lines, or the launcher's disk is full. Send bulk output to a file, or free some space.");
+                "The run printed more than 1 GiB or 10 million lines. Send bulk output to a file.");
     }
 }

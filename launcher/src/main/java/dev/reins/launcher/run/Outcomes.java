@@ -43,6 +43,16 @@ final class Outcomes {
                         .toList());
     }
 
+    static RunError diskFull() {
+        return ErrorCode.DISK_FULL.error(
+                "The launcher's disk is full. Free some space where it keeps its sandboxes, and submit the run again with a new runId.");
+    }
+
+    /** Java, like the host's programs, tells of ENOSPC only in words. */
+    static boolean isDiskFull(Throwable failure) {
+        return String.valueOf(failure.getMessage()).contains("No space left on device");
+    }
+
     /** None for an agent that was stopped after its end, whose status tells only of our signal. */
     private static Optional<Integer> exitCode(Progress progress) {
         return progress.stopOf(AgentStep.STEP)

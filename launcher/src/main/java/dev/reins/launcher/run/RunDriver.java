@@ -4,6 +4,7 @@ import dev.reins.harnesses.Harness;
 import dev.reins.harnesses.Harnesses;
 import dev.reins.journal.Appender;
 import dev.reins.launcher.secrets.Masker;
+import dev.reins.sandboxes.FencingToken;
 import dev.reins.sandboxes.Sandbox;
 import dev.reins.sandboxes.SandboxProvider;
 import dev.reins.schemas.Assignment;
@@ -199,8 +200,10 @@ public final class RunDriver {
             if (!abandoned) {
                 LOG.error("Run {} failed in the launcher", key, e);
             }
-            error = ErrorCode.INTERNAL.error(
-                    masker.mask("The launcher could not go on: %s. Its log says more.".formatted(e)));
+            error = Outcomes.isDiskFull(e)
+                    ? Outcomes.diskFull()
+                    : ErrorCode.INTERNAL.error(
+                            masker.mask("The launcher could not go on: %s. Its log says more.".formatted(e)));
         }
         if (abandoned) {
             // The interrupt may be what made it fail.
@@ -218,8 +221,12 @@ public final class RunDriver {
         log.confirm();
         String place = progress.place().orElseThrow();
         return progress.touchedSandbox()
-                ? provider.find(place).orElseThrow(() -> lost("it was removed"))
-                : provider.create(place);
+                ? provider.find(place, token()).orElseThrow(() -> lost("it was removed"))
+                : provider.create(place, token());
+    }
+
+    private FencingToken token() {
+        return new FencingToken(assignment.lineage().turn(), assignment.epoch());
     }
 
     private void tearDown(String place) throws InterruptedException {

@@ -7,6 +7,7 @@ import dev.reins.schemas.RepositoryUrl;
 import dev.reins.schemas.RunRequest;
 import dev.reins.schemas.WorkspacePath;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -57,11 +58,14 @@ final class SkillSetup {
             case RepositoryUrl.OnHost host ->
                 preparation.change(step, "Copying " + host.path(), () -> {
                     LauncherSettings settings = run.services().settings();
-                    byte[] archive = HostArchive.of(
-                            HostPaths.permitted(host.path(), run.key().tenant(), settings),
-                            pack.ref(),
-                            settings.hidden(),
-                            run.request().limits().setup());
+                    Path path = HostPaths.permitted(host.path(), run.key().tenant(), settings);
+                    byte[] archive = run.sandbox()
+                            .withScratch(scratch -> HostArchive.of(
+                                    path,
+                                    pack.ref(),
+                                    scratch,
+                                    settings.hidden(),
+                                    run.request().limits().setup()));
                     run.sandbox()
                             .write(List.of(new SandboxFile(SandboxFile.Root.HOME, directory + ".tar", archive, false)));
                 });

@@ -94,6 +94,9 @@ final class Steps {
         } catch (TimeoutException e) {
             throw new Halt(deadline.error());
         } catch (ExecutionException e) {
+            if (Outcomes.isDiskFull(e)) {
+                throw new Halt(Outcomes.diskFull());
+            }
             throw e.getCause() instanceof Refusal refusal
                     ? refusal
                     : new Refusal(

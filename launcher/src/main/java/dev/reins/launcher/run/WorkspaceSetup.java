@@ -11,7 +11,6 @@ import dev.reins.schemas.RunRequest;
 import dev.reins.schemas.Text;
 import dev.reins.schemas.WorkspacePath;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -62,24 +61,17 @@ final class WorkspaceSetup {
             case RepositoryUrl.OnHost host ->
                 preparation.change("source", "Copying " + host.path(), () -> {
                     Path path = HostPaths.permitted(host.path(), run.key().tenant(), settings);
-                    run.sandbox().fillWorkspace(target -> copy(path, source, target, settings));
+                    run.sandbox()
+                            .fillWorkspace(target -> HostSource.copy(
+                                    path,
+                                    source.ref(),
+                                    source.depth(),
+                                    target,
+                                    settings.hidden(),
+                                    run.request().limits().setup()));
                 });
             case RepositoryUrl.Remote remote ->
                 preparation.cloneInto(".", "source", "workspace.source", remote, source);
-        }
-    }
-
-    private void copy(Path path, RunRequest.Source source, Path target, LauncherSettings settings) throws IOException {
-        try {
-            HostSource.copy(
-                    path,
-                    source.ref(),
-                    source.depth(),
-                    target,
-                    settings.hidden(),
-                    run.request().limits().setup());
-        } catch (InterruptedException e) {
-            throw new InterruptedIOException();
         }
     }
 

@@ -5,7 +5,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Packs a directory of the launcher's machine for a sandbox. Links stay links, so none is followed on the host. */
@@ -15,30 +14,21 @@ public final class HostArchive {
     private HostArchive() {}
 
     /** A tar file of what {@link HostSource} would copy, without the history. */
-    public static byte[] of(Path source, @Nullable String ref, List<Path> hidden, Duration limit)
+    public static byte[] of(Path source, @Nullable String ref, Path scratch, List<Path> hidden, Duration limit)
             throws IOException, InterruptedException {
-        Path scratch = Files.createTempDirectory("reins-archive");
-        try {
-            Path copy = scratch.resolve("copy");
-            Path archive = scratch.resolve("copy.tar");
-            HostSource.copy(source, ref, 1, copy, hidden, limit);
-            var tar =
-                    new ProcessBuilder("tar", "-cf", archive.toString(), "--exclude=.git", "-C", copy.toString(), ".");
-            HostCommand packed =
-                    HostCommand.run(tar, new byte[0], new TimeLimit("Packing " + source, limit), "Install tar.");
-            if (packed.status() != 0) {
-                throw new IOException("%s cannot be packed: %s".formatted(source, packed.stderr()));
-            } else if (Files.size(archive) > MAX_BYTES) {
-                throw new IOException("%s holds more than %d MiB. Name a smaller directory in it as the url."
-                        .formatted(source, MAX_BYTES >> 20));
-            }
-            return Files.readAllBytes(archive);
-        } finally {
-            try (Stream<Path> paths = Files.walk(scratch)) {
-                for (Path path : paths.toList().reversed()) {
-                    Files.delete(path);
-                }
-            }
+
+        Path copy = scratch.resolve("copy");
+        Path archive = scratch.resolve("copy.tar");
+        HostSource.copy(source, ref, 1, copy, hidden, limit);
+        var tar = new ProcessBuilder("tar", "-cf", archive.toString(), "--exclude=.git", "-C", copy.toString(), ".");
+        HostCommand packed =
+                HostCommand.run(tar, new byte[0], new TimeLimit("Packing " + source, limit), "Install tar.");
+        if (packed.status() != 0) {
+            throw new IOException("%s cannot be packed: %s".formatted(source, packed.stderr()));
+        } else if (Files.size(archive) > MAX_BYTES) {
+            throw new IOException("%s holds more than %d MiB. Name a smaller directory in it as the url."
+                    .formatted(source, MAX_BYTES >> 20));
         }
+        return Files.readAllBytes(archive);
     }
 }

@@ -3,6 +3,7 @@ package dev.reins.sandboxes.local;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
+import dev.reins.sandboxes.FencingToken;
 import dev.reins.sandboxes.Job;
 import dev.reins.sandboxes.JobSpec;
 import dev.reins.sandboxes.Restraints;
@@ -11,6 +12,7 @@ import dev.reins.sandboxes.SandboxProvider;
 import dev.reins.sandboxes.Spool;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -21,7 +23,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 
 /** Sandboxes that are directories on this host. All their state is on disk, so any process can take one over. */
 abstract sealed class DirectoryProvider implements SandboxProvider permits LocalProvider, HostProvider {
@@ -55,30 +56,30 @@ abstract sealed class DirectoryProvider implements SandboxProvider permits Local
     }
 
     @Override
-    public Sandbox create(String place) throws IOException {
+    public Sandbox create(String place, FencingToken token) throws IOException {
         Layout layout = ours(place);
         if (Files.exists(layout.doomedJobs())) {
             destroy(place);
         }
-        if (!Files.isDirectory(layout.jobs())) {
-            Files.createDirectories(
-                    layout.directory(),
-                    PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-            Trees.touch(label(layout));
-            for (Path directory : List.of(layout.workspace(), layout.home(), layout.tmp())) {
-                Trees.ensureDirectories(layout.directory(), directory, confinement.owner());
+        Files.createDirectories(
+                layout.directory(), PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+        Trees.touch(label(layout));
+        Layout held = OwnerLinks.take(layout, token);
+        if (!Files.isDirectory(held.jobs())) {
+            for (Path directory : List.of(held.workspace(), held.home(), held.tmp())) {
+                Trees.ensureDirectories(held.directory(), directory, confinement.owner());
             }
-            confinement.furnish(layout);
-            Trees.ensureDirectory(layout.jobs());
+            confinement.furnish(held);
+            Trees.ensureDirectory(held.jobs());
         }
-        return new DirectorySandbox(layout, confinement, watcher);
+        return new DirectorySandbox(layout, held, confinement, watcher);
     }
 
     @Override
-    public Optional<Sandbox> find(String place) throws IOException {
+    public Optional<Sandbox> find(String place, FencingToken token) throws IOException {
         Layout layout = ours(place);
         return Files.isDirectory(layout.jobs())
-                ? Optional.of(new DirectorySandbox(layout, confinement, watcher))
+                ? Optional.of(new DirectorySandbox(layout, OwnerLinks.take(layout, token), confinement, watcher))
                 : Optional.empty();
     }
 
@@ -114,15 +115,23 @@ abstract sealed class DirectoryProvider implements SandboxProvider permits Local
                 .filter(part -> !part.equals(label))
                 .toList());
         Files.deleteIfExists(label);
-        Files.deleteIfExists(layout.directory());
+        try {
+            Files.deleteIfExists(layout.directory());
+        } catch (DirectoryNotEmptyException e) {
+            // A former owner woke and wrote. With the label back, the next removal takes that too.
+            Trees.touch(label);
+            throw e;
+        }
     }
 
     @Override
     public Optional<String> probe() {
-        String place = placeFor("probe-" + UUID.randomUUID());
+        // Always the same place, so that what a killed process left there goes with the next trial.
+        String place = placeFor("probe-" + name);
         try {
+            destroy(place);
             try {
-                tryOut(create(place).job("probe"));
+                tryOut(create(place, FencingToken.FIRST).job("probe"));
             } finally {
                 destroy(place);
             }
@@ -159,7 +168,7 @@ abstract sealed class DirectoryProvider implements SandboxProvider permits Local
             for (; event instanceof Spool.Output output; event = spool.next(PROBE_DEADLINE)) {
                 said.writeBytes(output.bytes());
             }
-            if (!event.equals(new Spool.Exited(0, false))) {
+            if (!event.equals(new Spool.Exited(0, Spool.Cut.NONE))) {
                 throw new IOException(said.size() > 0 ? said.toString(UTF_8).strip() : "the trial job gave " + event);
             }
         }

@@ -4,6 +4,7 @@ import dev.reins.sandboxes.Job;
 import dev.reins.sandboxes.Sandbox;
 import dev.reins.sandboxes.SandboxFile;
 import java.io.IOException;
+import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -13,8 +14,12 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
 
-/** A sandbox whose files are in a directory on this host. */
-record DirectorySandbox(Layout layout, Confinement confinement, Watcher watcher) implements Sandbox {
+/**
+ * A sandbox whose files are in a directory on this host.
+ *
+ * @param held the same directory through its {@linkplain OwnerLinks owner's link}, by which every change is made
+ */
+record DirectorySandbox(Layout layout, Layout held, Confinement confinement, Watcher watcher) implements Sandbox {
     @Override
     public String workspace() {
         return confinement.view(layout).workspace();
@@ -32,45 +37,59 @@ record DirectorySandbox(Layout layout, Confinement confinement, Watcher watcher)
 
     @Override
     public String desk(String job) {
-        return confinement.deskPath(spool(job).desk());
+        return confinement.deskPath(spool(layout, job).desk());
     }
 
     @Override
     public void write(List<SandboxFile> files) throws IOException {
         for (SandboxFile file : files) {
             Path target = locate(file);
-            Trees.ensureDirectories(
-                    layout.directory(), Objects.requireNonNull(target.getParent()), confinement.owner());
+            Trees.ensureDirectories(held.directory(), Objects.requireNonNull(target.getParent()), confinement.owner());
             Trees.write(target, file.content(), file.executable(), confinement.owner());
         }
     }
 
     @Override
-    public void fillWorkspace(Filler filler) throws IOException {
-        // A directory for each attempt, since the programs of a killed launcher's filler may still be writing.
-        Path staging = Files.createTempDirectory(layout.directory(), "filling-");
-        try {
+    public void fillWorkspace(Filler filler) throws IOException, InterruptedException {
+        withScratch(staging -> {
             Path fresh = Files.createDirectory(staging.resolve("new"));
             filler.fill(fresh);
             Trees.ownAll(fresh, confinement.owner());
-            if (Files.exists(layout.workspace(), LinkOption.NOFOLLOW_LINKS)) {
-                Trees.remove(List.of(layout.workspace()));
+            // Moved away, not removed in place: a removal would carry on past a takeover.
+            if (Files.exists(held.workspace(), LinkOption.NOFOLLOW_LINKS)) {
+                Files.move(held.workspace(), staging.resolve("old"), StandardCopyOption.ATOMIC_MOVE);
             }
-            Files.move(fresh, layout.workspace(), StandardCopyOption.ATOMIC_MOVE);
+            return Files.move(fresh, held.workspace(), StandardCopyOption.ATOMIC_MOVE);
+        });
+    }
+
+    @Override
+    public <T> T withScratch(ScratchWork<T> work) throws IOException, InterruptedException {
+        // A directory for each attempt, since a former owner's programs may still be writing in theirs.
+        Path scratch = layout.directory()
+                .resolve(Files.createTempDirectory(held.directory(), "scratch-").getFileName());
+        try {
+            return work.in(scratch);
         } finally {
-            Trees.remove(List.of(staging));
+            Trees.remove(List.of(scratch));
+            try {
+                Files.deleteIfExists(layout.directory());
+            } catch (DirectoryNotEmptyException _) {
+                // As usual. It is empty only if the sandbox was destroyed, and the work made the path again.
+            }
         }
     }
 
     @Override
     public Job job(String name) {
-        return new SupervisedJob(this, spool(name), Supervisor.mark(layout.directory(), name));
+        return new SupervisedJob(
+                this, spool(layout, name), spool(held, name), Supervisor.mark(layout.directory(), name));
     }
 
     @Override
     public void discardSpools(Predicate<String> jobNames) throws IOException {
         List<Path> bulk = new ArrayList<>();
-        for (Path job : Trees.list(layout.jobs())) {
+        for (Path job : Trees.list(held.jobs())) {
             if (jobNames.test(job.getFileName().toString())) {
                 bulk.addAll(new SpoolFiles(job).allButMarkers());
             }
@@ -78,14 +97,14 @@ record DirectorySandbox(Layout layout, Confinement confinement, Watcher watcher)
         Trees.remove(bulk);
     }
 
-    private SpoolFiles spool(String job) {
-        return new SpoolFiles(layout.jobs().resolve(Layout.checkedName(job)));
+    private static SpoolFiles spool(Layout way, String job) {
+        return new SpoolFiles(way.jobs().resolve(Layout.checkedName(job)));
     }
 
     private Path locate(SandboxFile file) throws IOException {
         Path root = switch (file.root()) {
-            case WORKSPACE -> layout.workspace();
-            case HOME -> layout.home();
+            case WORKSPACE -> held.workspace();
+            case HOME -> held.home();
         };
         String path = file.path();
         if (!path.startsWith("/")

@@ -17,8 +17,8 @@ import java.util.regex.Pattern;
 record SpoolFiles(Path directory) {
     static final Spool.Lost GONE = new Spool.Lost("The sandbox was removed.");
 
-    private static final Spool.Exited STOPPED_BEFORE_START = new Spool.Exited(143, false);
-    private static final Pattern EXIT = Pattern.compile("(\\d{1,3}) (whole|cut)\n");
+    private static final Spool.Exited STOPPED_BEFORE_START = new Spool.Exited(143, Spool.Cut.NONE);
+    private static final Pattern EXIT = Pattern.compile("(\\d{1,3}) (whole|cut|full)\n");
 
     /** Makes the files that followers and the supervisor share. False if the sandbox is gone. */
     boolean prepare() throws IOException {
@@ -119,7 +119,12 @@ record SpoolFiles(Path directory) {
             Matcher exit = EXIT.matcher(new String(Files.readAllBytes(exit()), UTF_8));
             return exit.matches()
                     ? new Spool.Exited(
-                            Integer.parseInt(exit.group(1)), exit.group(2).equals("cut"))
+                            Integer.parseInt(exit.group(1)),
+                            switch (exit.group(2)) {
+                                case "cut" -> Spool.Cut.AT_BOUND;
+                                case "full" -> Spool.Cut.DISK_FULL;
+                                default -> Spool.Cut.NONE;
+                            })
                     : new Spool.Lost("The job's exit status is damaged, as after a power failure.");
         } catch (NoSuchFileException _) {
             return GONE;

@@ -9,8 +9,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 
-/** A job under supervisor.sh. It has no state but its spool. */
-record SupervisedJob(DirectorySandbox sandbox, SpoolFiles files, String mark) implements Job {
+/**
+ * A job under supervisor.sh. It has no state but its spool.
+ *
+ * @param held the spool through the owner's link. The supervisor outlasts owners, so it is given the plain path
+ */
+record SupervisedJob(DirectorySandbox sandbox, SpoolFiles files, SpoolFiles held, String mark) implements Job {
     @Override
     public void start(JobSpec spec) throws IOException {
         if (Files.exists(files.started()) || Files.exists(files.cancel())) {
@@ -25,12 +29,12 @@ record SupervisedJob(DirectorySandbox sandbox, SpoolFiles files, String mark) im
         byte[] launch = Supervisor.launch(spec, view.workspace(), view.env(), mark);
         prepare();
         if (spec.restraints().hasDesk()) {
-            Trees.touch(files.questions());
-            files.desk().furnish(spec.restraints().deskFiles());
+            Trees.touch(held.questions());
+            held.desk().furnish(spec.restraints().deskFiles());
         }
         List<String> wrapper = confinement.wrapper(sandbox.layout(), files, spec);
-        Trees.publish(files.script(), Supervisor.SCRIPT.getBytes(UTF_8));
-        Trees.publish(files.stdin(), spec.stdin());
+        Trees.publish(held.script(), Supervisor.SCRIPT.getBytes(UTF_8));
+        Trees.publish(held.stdin(), spec.stdin());
         String purpose = "start the job in " + files.directory();
         String message = Programs.start(
                 purpose,
@@ -53,27 +57,27 @@ record SupervisedJob(DirectorySandbox sandbox, SpoolFiles files, String mark) im
             throw new IllegalArgumentException("Messages are numbered from 1, not " + number);
         }
         prepare();
-        Trees.ensureDirectory(files.inbox());
-        Trees.publish(files.inbox().resolve(Integer.toString(number)), message);
+        Trees.ensureDirectory(held.inbox());
+        Trees.publish(held.inbox().resolve(Integer.toString(number)), message);
         // Also for a repeat: the first sender may have died before ringing.
-        Libc.ring(files.inboxBell());
+        Libc.ring(held.inboxBell());
     }
 
     @Override
     public void answer(String questionId, byte[] answer) throws IOException {
         prepare();
-        files.desk().answer(questionId, answer);
+        held.desk().answer(questionId, answer);
     }
 
     @Override
     public void stop() throws IOException {
         try {
-            if (files.prepare()) {
-                Trees.touch(files.cancel());
+            if (held.prepare()) {
+                Trees.touch(held.cancel());
             }
         } finally {
             // The bell works on a full disk too.
-            Libc.ring(files.stopBell());
+            Libc.ring(held.stopBell());
         }
     }
 
@@ -83,9 +87,9 @@ record SupervisedJob(DirectorySandbox sandbox, SpoolFiles files, String mark) im
     }
 
     private void prepare() throws IOException {
-        if (!files.prepare()) {
-            throw new IOException(
-                    "The sandbox %s was removed.".formatted(sandbox.layout().directory()));
+        if (!held.prepare()) {
+            throw new IOException("The sandbox %s was removed, or has a later owner."
+                    .formatted(sandbox.layout().directory()));
         }
     }
 }

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.awaitility.Awaitility.await;
 
+import dev.reins.sandboxes.FencingToken;
 import dev.reins.sandboxes.JobSpec;
 import dev.reins.sandboxes.SandboxProviderContract;
 import dev.reins.sandboxes.Spool;
@@ -135,7 +136,7 @@ abstract class DirectoryProviderContract extends SandboxProviderContract {
         Files.createSymbolicLink(files.output(Spool.Channel.STDOUT), Path.of("/dev/full"));
         assertThat(run(command("echo", "dropped")).ending())
                 .isInstanceOfSatisfying(
-                        Spool.Exited.class, exit -> assertThat(exit.outputCut()).isTrue());
+                        Spool.Exited.class, exit -> assertThat(exit.cut()).isEqualTo(Spool.Cut.DISK_FULL));
     }
 
     @Test
@@ -144,6 +145,25 @@ abstract class DirectoryProviderContract extends SandboxProviderContract {
         Trees.write(tool.resolve("agent"), "#!/bin/sh\necho hello".getBytes(UTF_8), true, OptionalInt.empty());
         assertThat(output(command(sandbox.toolPath(tool) + "/agent").tools(tool)))
                 .isEqualTo("hello\n");
+    }
+
+    @Test
+    void workThatOutlastsTheSandboxLeavesNothing() throws Exception {
+        sandbox.withScratch(scratch -> {
+            provider.destroy(place);
+            return Files.createDirectories(scratch.resolve("late"));
+        });
+
+        assertThat(Path.of(place)).doesNotExist();
+    }
+
+    @Test
+    void aProbeClearsAwayOneThatWasCutShort() throws Exception {
+        String abandoned = provider.placeFor("probe-" + provider.name());
+        provider.create(abandoned, FencingToken.FIRST).job("probe").stop();
+
+        assertThat(provider.probe()).isEmpty();
+        assertThat(provider.list("")).containsOnlyKeys("run-1");
     }
 
     @Test
@@ -158,7 +178,7 @@ abstract class DirectoryProviderContract extends SandboxProviderContract {
                     .withMessageContaining("not a sandbox");
         }
         assertThat(kept).exists();
-        assertThat(provider.find(place)).isPresent();
+        assertThat(provider.find(place, FencingToken.FIRST)).isPresent();
         assertThatIllegalArgumentException().isThrownBy(() -> provider.placeFor("../x"));
         assertThatIllegalArgumentException().isThrownBy(() -> sandbox.job(".."));
     }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.reins.sandboxes.FencingToken;
 import dev.reins.sandboxes.Job;
 import dev.reins.sandboxes.SandboxProvider;
 import dev.reins.sandboxes.Transcript;
@@ -26,7 +27,7 @@ class LocalProviderTest extends DirectoryProviderContract {
     private void reopen(List<Path> mounts, List<Path> hidden) throws IOException {
         provider.close();
         provider = new LocalProvider(newRoot(), mounts, hidden);
-        sandbox = provider.create(place);
+        sandbox = provider.create(place, FencingToken.FIRST);
     }
 
     @Test
