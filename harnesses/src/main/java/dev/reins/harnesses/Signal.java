@@ -43,6 +43,9 @@ public sealed interface Signal {
      */
     record ToolEnded(String id, String output, ToolOutcome outcome) implements Signal {}
 
+    /** What an open call has printed: the next {@code fragment} of it, or otherwise all of it so far. */
+    record Printed(String id, String text, boolean fragment) implements Signal {}
+
     enum ToolOutcome {
         SUCCEEDED,
         FAILED,

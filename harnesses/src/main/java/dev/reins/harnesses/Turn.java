@@ -60,6 +60,10 @@ public final class Turn {
                 }
             }
             case Signal.Reasoning _, Signal.ToolStarted _, Signal.Started _, Signal.Cue _, Signal.Asked _ -> {}
+            case Signal.Printed _ -> {
+                // A command in the background may print in the middle of a message.
+                return;
+            }
         }
         inFragments = signal instanceof Signal.Message message && message.fragment();
     }

@@ -10,6 +10,8 @@ import java.util.stream.Stream;
 
 /** One report of a tool call. All but the id is optional: a later report holds only what has changed. */
 record ToolCall(JsonNode report) {
+    private static final String OUTPUT_DELTA = "/_meta/terminal_output_delta/data";
+
     List<Signal> signals(boolean isFirst) {
         String status = text("status");
         if (status.equals("completed") || status.equals("failed")) {
@@ -23,7 +25,19 @@ record ToolCall(JsonNode report) {
         // Readers keep the first start that they see, so it waits for arguments that the model is still writing.
         boolean unfinished = input().isObject() && (input().isEmpty() || executesUnseen());
         boolean starts = status.equals("in_progress") || (!unfinished && (isFirst || report.hasNonNull("rawInput")));
-        return starts ? List.of(started()) : List.of();
+        return Stream.concat(starts ? Stream.<Signal>of(started()) : Stream.empty(), printed())
+                .toList();
+    }
+
+    private Stream<Signal> printed() {
+        JsonNode delta = report.at(OUTPUT_DELTA);
+        String soFar = text("status").equals("in_progress")
+                ? report.at("/content/0/content/text").asText("")
+                : "";
+        String output = delta.asText(soFar);
+        return output.isEmpty()
+                ? Stream.empty()
+                : Stream.of(new Signal.Printed(text("toolCallId"), output, delta.isTextual()));
     }
 
     Signal.Asked asked(JsonNode line) {
@@ -96,7 +110,7 @@ record ToolCall(JsonNode report) {
             return content;
         }
         JsonNode raw = report.path("rawOutput");
-        return report.at("/_meta/terminal_output_delta/data")
+        return report.at(OUTPUT_DELTA)
                 .asText(raw.isContainerNode() && !report.has("content") ? raw.toString() : raw.asText(""));
     }
 

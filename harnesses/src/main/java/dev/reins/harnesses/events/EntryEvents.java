@@ -60,6 +60,7 @@ final class EntryEvents {
                     emit(new Event.Warning(Text.cap(text, MAX_NOTE_CHARS)));
                 }
             }
+            case Signal.Printed _ -> {}
             // The final run reports these, and a ruling follows each request.
             default -> closeText();
         }

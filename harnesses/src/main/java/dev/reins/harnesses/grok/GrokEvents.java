@@ -32,7 +32,7 @@ final class GrokEvents {
             case "thought" -> List.of(new Signal.Reasoning(text(line, "data"), true));
             case "tool_call" ->
                 Stream.concat(Stream.of(started(line)), ended(line).stream()).toList();
-            case "tool_call_update" -> ended(line);
+            case "tool_call_update" -> text(line, "status").equals("in_progress") ? printed(line) : ended(line);
             case "end" -> ending(line, stopped(text(line, "stopReason")));
             case "error" -> ending(line, ModelFailure.of(grok, text(line, "message")));
             default -> List.of();
@@ -49,6 +49,11 @@ final class GrokEvents {
         return tool.equals("use_tool") && input.hasNonNull("tool_input")
                 ? new Signal.ToolStarted(id, "mcp__" + text(input, "tool_name"), input.path("tool_input"))
                 : new Signal.ToolStarted(id, tool, input);
+    }
+
+    private static List<Signal> printed(JsonNode line) {
+        String soFar = line.at("/content/0/content/text").asText("");
+        return soFar.isEmpty() ? List.of() : List.of(new Signal.Printed(text(line, "toolCallId"), soFar, false));
     }
 
     private static List<Signal> ended(JsonNode line) {

@@ -1,34 +1,45 @@
 package dev.reins.launcher.run;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.reins.harnesses.Harness;
 import dev.reins.harnesses.OutputReader;
 import dev.reins.harnesses.Signal;
+import dev.reins.launcher.secrets.Masker;
 import dev.reins.schemas.Json;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
- * Masks a secret that an agent streams a few characters a line, as it does a model's text. Lines wait here only while
- * the text so far ends in the beginning of a secret.
+ * Masks a secret that an agent streams a few characters a line, as it does a model's text or a command's output. Lines
+ * wait here only while some text so far ends in the beginning of a secret.
  */
 final class FragmentMasker implements LineSplitter.Sink {
     private static final int MAX_HELD_BYTES = 4 << 20;
     private static final String STARS = "***";
+    private static final String MODEL = "";
 
     private final List<String> secrets;
     private final OutputReader reader;
     private final LineSplitter.Sink sink;
     private final List<Line> held = new ArrayList<>();
-    private final StringBuilder text = new StringBuilder();
+    private final Map<String, StringBuilder> texts = new HashMap<>();
     private int heldBytes;
     private boolean inLongLine;
 
-    private record Line(byte[] bytes, String fragment, long offsetAfter) {}
+    /** @param source the id of the call that printed it, since calls run side by side */
+    private record Fragment(String source, String text) {}
+
+    /** @param start where the fragment lies in its source's text */
+    private record Line(byte[] bytes, Fragment fragment, int start, long offsetAfter) {}
 
     FragmentMasker(List<String> secrets, Harness harness, LineSplitter.Sink sink) {
         this.secrets = secrets;
@@ -38,56 +49,90 @@ final class FragmentMasker implements LineSplitter.Sink {
 
     @Override
     public void accept(byte[] piece, boolean more, long offsetAfter) {
-        Optional<String> fragment = more || inLongLine ? Optional.empty() : fragmentOf(reader.read(piece, false));
+        boolean whole = !more && !inLongLine;
         inLongLine = more;
+        List<Signal> signals = whole ? reader.read(piece, false) : List.of();
+        Optional<Fragment> fragment = whole ? fragmentOf(signals) : Optional.empty();
         if (fragment.isEmpty()) {
             finish();
-            sink.accept(piece, more, offsetAfter);
+            sink.accept(withoutSecretsBeginning(piece, signals), more, offsetAfter);
             return;
         }
-        held.add(new Line(piece, fragment.get(), offsetAfter));
-        text.append(fragment.get());
+        StringBuilder text = texts.computeIfAbsent(fragment.get().source(), _ -> new StringBuilder());
+        held.add(new Line(piece, fragment.get(), text.length(), offsetAfter));
+        text.append(fragment.get().text());
         heldBytes += piece.length + 1;
-        if (heldBytes > MAX_HELD_BYTES || secrets.stream().noneMatch(this::mayGoOn)) {
+        if (heldBytes > MAX_HELD_BYTES
+                || texts.values().stream()
+                        .flatMap(this::beginningsAtEndOf)
+                        .findAny()
+                        .isEmpty()) {
             finish();
         }
     }
 
-    /** Empty if the line ends the text. A line that means nothing adds nothing to it. */
-    private static Optional<String> fragmentOf(List<Signal> signals) {
-        return switch (signals.size() == 1 ? signals.getFirst() : null) {
-            case Signal.Message(String part, boolean fragment) when fragment -> Optional.of(part);
-            case Signal.Reasoning(String part, boolean fragment) when fragment -> Optional.of(part);
-            case null, default -> signals.isEmpty() ? Optional.of("") : Optional.empty();
-        };
+    /** Empty if the line ends the texts. A line that means nothing adds nothing to them. */
+    private static Optional<Fragment> fragmentOf(List<Signal> signals) {
+        return Optional.ofNullable(
+                switch (signals.size() == 1 ? signals.getFirst() : null) {
+                    case Signal.Message(String part, boolean fragment) when fragment -> new Fragment(MODEL, part);
+                    case Signal.Reasoning(String part, boolean fragment) when fragment -> new Fragment(MODEL, part);
+                    case Signal.Printed(String call, String part, boolean fragment)
+                    when fragment -> new Fragment(call, part);
+                    case null, default -> signals.isEmpty() ? new Fragment(MODEL, "") : null;
+                });
     }
 
-    private boolean mayGoOn(String secret) {
-        String tail = text.substring(Math.max(0, text.length() - secret.length() + 1));
-        return IntStream.range(0, tail.length()).anyMatch(at -> secret.regionMatches(0, tail, at, tail.length() - at));
+    /** A report of all output so far need not wait: if it was no secret after all, the next one shows it. */
+    private byte[] withoutSecretsBeginning(byte[] line, List<Signal> signals) {
+        List<String> beginnings = signals.stream()
+                .flatMap(signal ->
+                        signal instanceof Signal.Printed printed ? beginningsAtEndOf(printed.text()) : Stream.empty())
+                .toList();
+        return beginnings.isEmpty() ? line : new Masker(beginnings).mask(line);
+    }
+
+    /** For each secret, the longest proper beginning of it that the text ends in. */
+    private Stream<String> beginningsAtEndOf(CharSequence text) {
+        return secrets.stream().flatMap(secret -> {
+            String tail = text.subSequence(Math.max(0, text.length() - secret.length() + 1), text.length())
+                    .toString();
+            return IntStream.range(0, tail.length())
+                    .filter(at -> secret.regionMatches(0, tail, at, tail.length() - at))
+                    .limit(1)
+                    .mapToObj(tail::substring);
+        });
     }
 
     @Override
     public void finish() {
+        Map<String, BitSet> hiddenBySource = new HashMap<>();
+        for (Line line : held) {
+            StringBuilder text = requireNonNull(texts.get(line.fragment().source()));
+            BitSet hidden = hiddenBySource.computeIfAbsent(line.fragment().source(), _ -> secretsIn(text));
+            int end = line.start() + line.fragment().text().length();
+            boolean clean = hidden.get(line.start(), end).isEmpty();
+            sink.accept(
+                    clean ? line.bytes() : rewritten(line, masked(text, hidden, line.start(), end)),
+                    false,
+                    line.offsetAfter());
+        }
+        held.clear();
+        texts.clear();
+        heldBytes = 0;
+    }
+
+    private BitSet secretsIn(StringBuilder text) {
         var hidden = new BitSet();
         for (String secret : secrets) {
             for (int at = text.indexOf(secret); at >= 0; at = text.indexOf(secret, at + 1)) {
                 hidden.set(at, at + secret.length());
             }
         }
-        int start = 0;
-        for (Line line : held) {
-            int end = start + line.fragment().length();
-            boolean clean = hidden.get(start, end).isEmpty();
-            sink.accept(clean ? line.bytes() : rewritten(line, masked(hidden, start, end)), false, line.offsetAfter());
-            start = end;
-        }
-        held.clear();
-        text.setLength(0);
-        heldBytes = 0;
+        return hidden;
     }
 
-    private String masked(BitSet hidden, int start, int end) {
+    private static String masked(StringBuilder text, BitSet hidden, int start, int end) {
         var masked = new StringBuilder();
         for (int at = start; at < end; at++) {
             if (!hidden.get(at)) {
@@ -102,7 +147,7 @@ final class FragmentMasker implements LineSplitter.Sink {
     /** Only the last value that equals the fragment: an earlier one, such as the line's type, may do so by chance. */
     private static byte[] rewritten(Line line, String masked) {
         JsonNode tree = Json.read(line.bytes(), JsonNode.class);
-        replaceLast(tree, line.fragment(), masked);
+        replaceLast(tree, line.fragment().text(), masked);
         return Json.bytes(tree);
     }
 
