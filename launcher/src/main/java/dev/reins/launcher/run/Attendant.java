@@ -28,6 +28,10 @@ final class Attendant {
     private static final int MAX_AT_GATE = 256;
     private static final int MAX_COMMAND_CHARS = 8000;
 
+    /** Names no id, so that any number of such answers make one warning. */
+    private static final String STRAY_ANSWER =
+            "An answer was ignored, as it named no approval of this run. Take the id from the run's `approvals`.";
+
     private final RunLog log;
     private final Job job;
     private final Wishes wishes;
@@ -68,6 +72,10 @@ final class Attendant {
     boolean attend() throws IOException {
         for (Ruling asked : docket.open()) {
             wishes.answerTo(requireNonNull(asked.approvalId())).ifPresent(allow -> log.ruling(asked.answered(allow)));
+        }
+        if (!wishes.answeredIds().allMatch(docket::hasAskedFor)
+                && !log.progress().warnings().contains(STRAY_ANSWER)) {
+            log.note(new Note.Warned(STRAY_ANSWER));
         }
         docket.requests().forEach((question, request) -> {
             if (docket.isNew(question)) {

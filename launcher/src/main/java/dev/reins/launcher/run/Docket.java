@@ -7,11 +7,13 @@ import dev.reins.schemas.Approval;
 import dev.reins.schemas.Ruling;
 import dev.reins.schemas.StatusChange;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SequencedMap;
+import java.util.Set;
 
 /** The commands that an agent has asked to run, and what became of each, as a fold. */
 final class Docket {
@@ -21,6 +23,7 @@ final class Docket {
     private final SequencedMap<String, Signal.Asked> requests = new LinkedHashMap<>();
     private final SequencedMap<String, Ruling> open = new LinkedHashMap<>();
     private final Map<String, Boolean> decided = new HashMap<>();
+    private final Set<String> approvalIds = new HashSet<>();
     private List<Approval> announced = List.of();
 
     /** A request on the agent's stdout, which the entry of this number completed. */
@@ -55,6 +58,7 @@ final class Docket {
     Optional<Signal.Cue> onRuling(Ruling ruling) {
         if (ruling.decision() == Ruling.Decision.ASK) {
             open.put(ruling.question(), ruling);
+            approvalIds.add(requireNonNull(ruling.approvalId()));
             return Optional.empty();
         }
         boolean allowed = ruling.decision() == Ruling.Decision.ALLOW;
@@ -75,6 +79,10 @@ final class Docket {
 
     boolean isNew(String question) {
         return !open.containsKey(question) && !decided.containsKey(question);
+    }
+
+    boolean hasAskedFor(String approvalId) {
+        return approvalIds.contains(approvalId);
     }
 
     Optional<Boolean> decision(String question) {

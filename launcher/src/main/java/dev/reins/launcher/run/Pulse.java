@@ -57,7 +57,7 @@ final class Pulse {
                 started = true;
                 ended = true;
             }
-            case Signal.Warning _, Signal.Spent _, Signal.Cue _, Signal.Asked _ -> {}
+            case Signal.Warning _, Signal.Spent _, Signal.Cue _, Signal.Asked _, Signal.Printed _ -> {}
         }
     }
 

@@ -2,6 +2,7 @@ package dev.reins.launcher.run;
 
 import dev.reins.schemas.Assignment;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** What the scheduler wants of a run, handed from the launcher's thread to the run's own. */
 final class Wishes {
@@ -24,6 +25,10 @@ final class Wishes {
 
     Optional<Boolean> answerTo(String approvalId) {
         return assignment.answerTo(approvalId);
+    }
+
+    Stream<String> answeredIds() {
+        return assignment.answers().stream().map(Assignment.Answer::approvalId);
     }
 
     boolean cancelled() {
