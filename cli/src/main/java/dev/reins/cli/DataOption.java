@@ -1,6 +1,7 @@
 package dev.reins.cli;
 
 import dev.reins.cli.server.DataDirectory;
+import dev.reins.cli.view.Wording;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -18,5 +19,11 @@ public final class DataOption {
 
     public DataDirectory directory() {
         return given != null ? new DataDirectory(given) : DataDirectory.byDefault(System.getenv());
+    }
+
+    /** A command line to suggest, which reaches the same server. */
+    public String commandLine(String command) {
+        return "reins " + command
+                + (isGiven() ? " --data " + Wording.shellWord(directory().root().toString()) : "");
     }
 }

@@ -5,6 +5,7 @@ import dev.reins.schemas.ErrorCode;
 import dev.reins.schemas.Refusal;
 import java.time.Duration;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Delivers each entry of a run once and in order, across dropped connections and restarts of the server. */
@@ -16,11 +17,13 @@ public final class Follower {
     private final Api api;
     private final String runId;
     private final Consumer<String> notices;
+    private final UnaryOperator<String> commandLine;
     private long position;
     private @Nullable Patience outage;
     private boolean saidLost;
 
-    public Follower(Api api, String runId, long after, Consumer<String> notices) {
+    public Follower(Api api, String runId, long after, Consumer<String> notices, UnaryOperator<String> commandLine) {
+        this.commandLine = commandLine;
         this.api = api;
         this.runId = runId;
         this.position = after;
@@ -83,8 +86,10 @@ public final class Follower {
         if (!outage.pause()) {
             throw new Refusal(
                     ErrorCode.UNAVAILABLE,
-                    "%s The run is not affected; then go on with `reins attach %s --after %d`."
-                            .formatted(why.getMessage(), runId, position));
+                    "%s The run is not affected; then go on with `%s`."
+                            .formatted(
+                                    why.getMessage(),
+                                    commandLine.apply("attach %s --after %d".formatted(runId, position))));
         }
     }
 }

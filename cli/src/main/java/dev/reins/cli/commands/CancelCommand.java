@@ -1,6 +1,7 @@
 package dev.reins.cli.commands;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.reins.cli.DataOption;
 import dev.reins.cli.client.Api;
 import dev.reins.cli.client.Patience;
 import dev.reins.cli.view.Activity;
@@ -33,12 +34,12 @@ public final class CancelCommand implements Callable<Integer> {
     @Override
     public Integer call() throws InterruptedException {
         try (Api api = client.connect()) {
-            return cancel(api, runIds, client.json);
+            return cancel(api, runIds, client.json, client.data);
         }
     }
 
     /** Cancels them all before it waits for any. Returns the exit code. */
-    static int cancel(Api api, List<String> runIds, boolean json) throws InterruptedException {
+    static int cancel(Api api, List<String> runIds, boolean json, DataOption data) throws InterruptedException {
         List<String> asked = new ArrayList<>();
         int asking = EachRun.perform(runIds, runId -> {
             api.cancel(runId);
@@ -46,17 +47,17 @@ public final class CancelCommand implements Callable<Integer> {
         });
         var patience = new Patience(END_PATIENCE);
         try (var _ = new Activity(Terminal.standard(), "Cancelling")) {
-            return Math.max(asking, EachRun.perform(asked, runId -> report(api.awaitEnd(runId, patience), json)));
+            return Math.max(asking, EachRun.perform(asked, runId -> report(api.awaitEnd(runId, patience), json, data)));
         }
     }
 
-    private static void report(JsonNode state, boolean json) {
+    private static void report(JsonNode state, boolean json, DataOption data) {
         Terminal.Channel out = Terminal.standard().out();
         Run run = Api.typed(state);
         if (json) {
             out.json(state);
         } else if (run.status() == RunStatus.CANCELLED) {
-            out.line(Style.PLAIN, Wording.outcome(run, Instant.now()));
+            out.line(Style.PLAIN, Wording.outcome(run, Instant.now(), data::commandLine));
         } else if (run.status().isFinal()) {
             out.line(
                     Style.PLAIN,

@@ -3,7 +3,6 @@ package dev.reins.cli.commands;
 import dev.reins.cli.DataOption;
 import dev.reins.cli.client.Api;
 import dev.reins.cli.client.Endpoint;
-import dev.reins.cli.view.Wording;
 import java.util.Optional;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -24,15 +23,7 @@ final class ClientOptions {
         return new Api(() -> remote().orElseGet(() -> Endpoint.of(data.directory())));
     }
 
-    /** A command line to suggest, which reaches the same server. */
     String suggest(String command) {
-        return "`" + commandLine(command) + "`";
-    }
-
-    String commandLine(String command) {
-        return "reins " + command
-                + (data.isGiven()
-                        ? " --data " + Wording.shellWord(data.directory().root().toString())
-                        : "");
+        return "`" + data.commandLine(command) + "`";
     }
 }

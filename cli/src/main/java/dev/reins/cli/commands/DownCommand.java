@@ -67,8 +67,8 @@ public final class DownCommand implements Callable<Integer> {
         terminal.say("The server has stopped.");
         if (!active.isEmpty()) {
             terminal.warn(
-                    "Still active: %s.\nTheir agents work on, and another launcher on this host or the next `reins up` picks them up. `reins down --cancel` ends runs first."
-                            .formatted(named(active)));
+                    "Still active: %s.\nTheir agents work on, and another launcher on this host or the next `%s` picks them up. `reins down --cancel` ends runs first."
+                            .formatted(named(active), data.commandLine("up")));
         }
         return cancel && !active.isEmpty() ? ExitCode.FAILED : ExitCode.OK;
     }
@@ -118,9 +118,9 @@ public final class DownCommand implements Callable<Integer> {
         }
     }
 
-    private static List<String> cancelActive(Api api) throws InterruptedException {
+    private List<String> cancelActive(Api api) throws InterruptedException {
         // Oldest last, so that a freed slot starts no queued run.
-        CancelCommand.cancel(api, listActive(api), false);
+        CancelCommand.cancel(api, listActive(api), false, data);
         return listActive(api);
     }
 

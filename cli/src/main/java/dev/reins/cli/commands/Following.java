@@ -21,7 +21,7 @@ final class Following {
     /** Returns the exit code. */
     static int toEnd(Api api, Run run, long after, ClientOptions client) throws InterruptedException {
         Terminal terminal = Terminal.standard();
-        var follower = new Follower(api, run.runId(), after, terminal::warn);
+        var follower = new Follower(api, run.runId(), after, terminal::warn, client.data::commandLine);
         if (client.json) {
             JsonNode ended = follower.follow(entries -> {
                 entries.forEach(terminal.out()::json);
@@ -31,7 +31,7 @@ final class Following {
             terminal.flush();
             return ExitCode.of(Api.typed(ended).status());
         }
-        try (var view = new LiveView(terminal, run, client::commandLine)) {
+        try (var view = new LiveView(terminal, run, client.data::commandLine)) {
             Run ended = Api.typed(follower.follow(view::show));
             view.end(ended);
             return ExitCode.of(ended.status());

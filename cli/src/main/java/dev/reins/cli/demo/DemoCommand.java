@@ -27,6 +27,7 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.UnaryOperator;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -92,8 +93,9 @@ public final class DemoCommand implements Callable<Integer> {
 
     private void watch(Api api, Run admitted) throws IOException, InterruptedException {
         var seen = new AtomicLong();
-        try (var view = new LiveView(terminal, admitted, command -> "reins " + command)) {
-            Run run = Api.typed(new Follower(api, admitted.runId(), 0, terminal::warn).follow(entries -> {
+        UnaryOperator<String> commandLine = command -> "reins " + command;
+        try (var view = new LiveView(terminal, admitted, commandLine)) {
+            Run run = Api.typed(new Follower(api, admitted.runId(), 0, terminal::warn, commandLine).follow(entries -> {
                 seen.addAndGet(entries.size());
                 view.show(entries);
             }));

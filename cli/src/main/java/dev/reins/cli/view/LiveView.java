@@ -19,10 +19,12 @@ public final class LiveView implements AutoCloseable {
     private final EventView events;
     private final Translator translator;
     private final Activity activity;
+    private final UnaryOperator<String> commandLine;
 
     /** @param commandLine makes the line to type from a subcommand and its arguments */
     public LiveView(Terminal terminal, Run run, UnaryOperator<String> commandLine) {
         this.terminal = terminal;
+        this.commandLine = commandLine;
         events = new EventView(terminal, run.runId(), commandLine);
         translator = new Translator(run.runId(), run.harness());
         activity = new Activity(terminal, nameOf(run.status()));
@@ -40,7 +42,7 @@ public final class LiveView implements AutoCloseable {
         run.warnings().stream()
                 .filter(warning -> !events.hasShown(warning))
                 .forEach(warning -> terminal.warn("! " + warning));
-        terminal.say(Style.of(run.status()), Wording.outcome(run, Instant.now()));
+        terminal.say(Style.of(run.status()), Wording.outcome(run, Instant.now(), commandLine));
     }
 
     private void showEntry(JsonNode json) {

@@ -15,6 +15,7 @@ import java.time.Instant;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -22,8 +23,12 @@ import java.util.stream.Stream;
 public final class Wording {
     private Wording() {}
 
-    /** How the run stands, how long it took, what it spent and changed, and why it failed. */
-    public static String outcome(Run run, Instant now) {
+    /**
+     * How the run stands, how long it took, what it spent and changed, and why it failed.
+     *
+     * @param commandLine makes the line to type from a subcommand and its arguments
+     */
+    public static String outcome(Run run, Instant now, UnaryOperator<String> commandLine) {
         var text = new StringBuilder("%s %s".formatted(run.runId(), run.status().wireName()));
         if (run.status().isFinal()) {
             text.append(run.status() == RunStatus.SUCCEEDED ? " in " : " after ")
@@ -34,7 +39,8 @@ public final class Wording {
         }
         boolean changed = run.changes() != null && run.changes().files() > 0;
         if (changed) {
-            text.append(", %s; see `reins diff %s`".formatted(changes(requireNonNull(run.changes())), run.runId()));
+            text.append(", %s; see `%s`"
+                    .formatted(changes(requireNonNull(run.changes())), commandLine.apply("diff " + run.runId())));
         }
         if (run.error() != null) {
             text.append(changed ? "\n" : ": ").append(error(run.error()));

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.reins.harnesses.Turn;
+import dev.reins.schemas.Changes;
 import dev.reins.schemas.Json;
 import dev.reins.schemas.Ruling;
 import dev.reins.schemas.Run;
@@ -18,6 +19,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
 class LiveViewTest {
@@ -36,6 +38,9 @@ class LiveViewTest {
                 .put("kind", kind);
     }
 
+    private @Nullable Changes changes;
+    private String suffix = "";
+
     private void show(String harness, Terminal.Kind kind, Map<String, String> environment) {
         var run = new Run(
                 "r",
@@ -53,11 +58,13 @@ class LiveViewTest {
                 new Usage(1200, 34, null),
                 null,
                 List.of(),
-                null,
+                changes,
                 warnings,
                 Map.of());
         try (var view = new LiveView(
-                new Terminal(out, kind, err, Terminal.Kind.PIPE, environment), run, command -> "reins " + command)) {
+                new Terminal(out, kind, err, Terminal.Kind.PIPE, environment),
+                run,
+                command -> "reins " + command + suffix)) {
             view.show(entries);
             view.end(run);
         }
@@ -152,5 +159,14 @@ class LiveViewTest {
                         "    reins deny r ap-1",
                         "✓ Approved: git push",
                         "r succeeded in 1m15s (1,200 tokens in, 34 out)");
+    }
+
+    @Test
+    void theClosingLineSuggestsACommandThatReachesTheSameServer() {
+        changes = new Changes(1, 2, 0);
+        suffix = " --data /d";
+        show("exec", Terminal.Kind.PIPE, Map.of());
+
+        assertThat(err.toString(UTF_8)).endsWith("1 file changed (+2 -0); see `reins diff r --data /d`\n");
     }
 }
