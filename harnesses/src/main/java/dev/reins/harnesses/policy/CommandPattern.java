@@ -101,13 +101,18 @@ final class CommandPattern {
         int count = 0;
         for (int at = 0; at < arguments.size(); at++) {
             if (!arguments.get(at).isOption()) {
-                if (at == 0 || !arguments.get(at - 1).isOption()) {
+                if (at == 0 || !mayAwaitValue(arguments.get(at - 1))) {
                     break;
                 }
                 count++;
             }
         }
         return Math.min(count, MAX_STARTS);
+    }
+
+    /** Otherwise {@code git --no-pager diff "$file"} might be a push. */
+    private static boolean mayAwaitValue(Word word) {
+        return word.isOption() && !word.text().matches("(?s)--(no-.*|.*=.*)");
     }
 
     private static boolean hasOption(List<String> given, String option) {

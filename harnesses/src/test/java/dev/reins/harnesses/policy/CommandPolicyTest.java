@@ -120,6 +120,7 @@ class CommandPolicyTest {
                 git push
                 git -C dir --no-pager -c a=b push origin
                 git >log push
+                git --no-pager $verb x
                 mkfs.ext4 /dev/x
                 find . -name x -delete
                 """);
@@ -171,6 +172,7 @@ class CommandPolicyTest {
                 git commit -m "$(cat <<'EOF'¶Don't use sudo :)¶EOF¶)"
                 git commit -m 'git push; sudo id' # then sudo
                 git -C "$dir" status
+                git --no-pager diff "$file"; git --git-dir=x show $sha
                 git stash push
                 a[1]=x; sh -c 'echo $((1 + 2)) | grep "[[:digit:]]"'
                 bash -lc 'python3 - <<PY¶PYTHON = str(3)¶PY'
