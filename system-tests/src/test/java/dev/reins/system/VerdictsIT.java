@@ -18,9 +18,8 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Runs end truthfully and never hang, whatever the agent does. Stubs stand in for agents, and run side by side. */
+/** Runs end truthfully and never hang, whatever the agent does. Tests that mostly wait run side by side. */
 @ExtendWith(SharedServer.class)
-@Execution(ExecutionMode.CONCURRENT)
 class VerdictsIT {
     private static final String CODEX_START = print("{'type':'thread.started','thread_id':'t'}");
     private static final String CODEX_END =
@@ -62,6 +61,7 @@ class VerdictsIT {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void aLaterResultAndItsFileAreKept() {
         Request request = Request.stub(
                 "claude-code",
@@ -84,6 +84,7 @@ class VerdictsIT {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void anAgentThatLingersAndIgnoresTermHasStillSucceeded() throws IOException {
         try (var linger = new Gate()) {
             JsonNode run = succeeded(Request.codexStub("trap '' TERM\n" + CODEX_END + linger.pass()));
@@ -94,6 +95,7 @@ class VerdictsIT {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void silenceIsIdleOnlyOutsideAToolCall() {
         String stuck = api.submit(Request.codexStub(CODEX_START + TOOL_START + TOOL_END + "sleep 600")
                 .with("limits.idleSeconds", 2));
@@ -104,6 +106,7 @@ class VerdictsIT {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void startUpBoundsTheHandshakeAndNotTheModel() {
         String silent = api.submit(Request.codexStub("sleep 600").with("limits.startupSeconds", 1));
 
@@ -112,6 +115,7 @@ class VerdictsIT {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void aPlainProgramIsIdleOnlyIfTheRequestSaysWhen() {
         failure(api.run(Request.shell("echo once; sleep 600").with("limits.idleSeconds", 1)), "idle_timeout");
     }
