@@ -36,14 +36,14 @@ class PolicyIT {
                     .next("ok");
         }
         try (var kafka = reins.kafka()) {
-kafka.command(approve.formatted(run, "mistyped", false).getBytes(UTF_8));
-kafka.command(approve.formatted(run, awaitApproval(api, run, "touch c"), true)
+            kafka.command(approve.formatted(run, "mistyped", false).getBytes(UTF_8));
+            kafka.command(approve.formatted(run, awaitApproval(api, run, "touch c"), true)
                     .getBytes(UTF_8));
         }
 
         assertThat(api.awaitEnd(run, "succeeded").path("approvals")).isEmpty();
         assertThat(api.show(run).path("warnings").toString()).containsOnlyOnce("named no approval");
-assertThat(api.stdout(run).text()).contains("a, c");
+        assertThat(api.stdout(run).text()).contains("a, c");
         assertThat(rulings(api, run))
                 .containsExactly(
                         "ask touch a",

@@ -56,6 +56,9 @@ public final class Grok implements Harness {
         var argv = new ArrayList<>(placement.program(request, Pins.GROK));
         argv.addAll(FLAGS);
         argv.add(GrokConfig.usesVendor(placement) ? PLAN_TOOLS : PLAN_TOOLS + ",image_edit");
+        // It waits in silence, so it must give up before it counts as idle. By default this is its own 600 s.
+        argv.add("--background-wait-timeout="
+                + Math.max(1, request.limits().idle().toSeconds() * 2 / 3));
         Map<String, String> env = Map.of(
                 "GROK_HOME",
                 placement.home() + "/" + GrokConfig.DIRECTORY,

@@ -33,4 +33,12 @@ class GrokIT extends HarnessContract {
         assertThat(rulings(api, request)).singleElement().asString().startsWith("deny");
         assertThat(patch(api, request)).isEmpty();
     }
+
+    @Test
+    void aServerLeftInTheBackgroundDoesNotMakeItIdle() {
+        String call = "{\"command\":\"sleep 600\",\"description\":\"Serve\",\"is_background\":true}";
+        Request request = request("CALL: run_terminal_command " + call).with("limits.idleSeconds", 12);
+
+        assertThat(result(request)).contains("Background task");
+    }
 }
