@@ -110,6 +110,8 @@ withhold_secrets() {
 
 if [ "$1" = mark ]; then
   from=empty
+  # That of the turn before.
+  [ ! -e "$store" ] || rm -rf "$store"
   create_store
   [ ! -f .git/info/exclude ] || cp .git/info/exclude "$store/info/exclude"
   # Copying a checkout's packs is far quicker than storing its files one by one. Only those of SHA-1 are of use.

@@ -47,6 +47,7 @@ install_skill() {
   fi
   printf '%s\n' "$1" "$2" >"$scratch/names/$name"
 
+  rm -rf "${target:?}/$name"
   cp -RP "$directory/." "$target/$name"
   # A skill inside this one loads only under its own name. Links lead to the originals, where they make sense.
   # shellcheck disable=SC2016

@@ -1,11 +1,14 @@
 package dev.reins.gateway;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.reins.harnesses.events.Event;
 import dev.reins.schemas.Field;
 import dev.reins.schemas.Json;
 import dev.reins.schemas.RunRequest;
+import dev.reins.schemas.Sha256;
 import dev.reins.schemas.StrictReader;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -32,6 +35,13 @@ record AgUiInput(Event.Names names, RunRequest request) {
         // So that sending it again starts nothing, and the client can cancel and approve by the id that it knows.
         if (!fields.hasNonNull("runId") && Field.isIdentifier(names.runId())) {
             fields.put("runId", names.runId());
+        }
+        if (!fields.hasNonNull("threadId")) {
+            fields.put(
+                    "threadId",
+                    Field.isIdentifier(names.threadId())
+                            ? names.threadId()
+                            : Sha256.hex(names.threadId().getBytes(UTF_8)));
         }
         JsonNode forwarded = Json.object().set(PROPS, fields);
         return new AgUiInput(

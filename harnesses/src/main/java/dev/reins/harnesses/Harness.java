@@ -44,6 +44,11 @@ public interface Harness {
         throw new IllegalStateException(name() + " does not converse");
     }
 
+    /** Whether the usage that it reports includes the earlier runs of its session. */
+    default boolean countsWholeSession() {
+        return false;
+    }
+
     /** Whether its messages come as fragments, so that a secret in one may be spread over several lines. */
     default boolean streamsText() {
         return converses();

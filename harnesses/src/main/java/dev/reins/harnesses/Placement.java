@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.reins.schemas.RunRequest;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param pinHome the directory of the harness's pin, unless it has none or the request's command replaces it
  * @param isolated whether the sandbox confines the agent, so that it need not confine itself
  * @param gate the shell command to run as the agent's {@code PreToolUse} hook, if the policy has rules for commands
+ * @param session absent for a run with no thread
  */
 public record Placement(
         String workspace,
@@ -19,7 +21,39 @@ public record Placement(
         @Nullable String pinHome,
         @Nullable Model model,
         boolean isolated,
-        @Nullable String gate) {
+        @Nullable String gate,
+        @Nullable Session session) {
+    public Placement(
+            String workspace,
+            String home,
+            @Nullable String pinHome,
+            @Nullable Model model,
+            boolean isolated,
+            @Nullable String gate) {
+        this(workspace, home, pinHome, model, isolated, gate, null);
+    }
+
+    /**
+     * The agent's own conversation.
+     *
+     * @param stored whether an earlier run began it. If not, the id is for an agent that must be told one
+     * @param instructed whether it has had the request's instructions before
+     */
+    public record Session(String id, boolean stored, boolean instructed) {}
+
+    /** Those that only the prompt can carry, since a resumed agent keeps the instructions that it began with. */
+    public @Nullable String lateInstructions(RunRequest request) {
+        return session != null && session.stored() && !session.instructed() ? request.instructions() : null;
+    }
+
+    public String prompt(RunRequest request) {
+        return Prompts.after(lateInstructions(request), request);
+    }
+
+    /** The id of the conversation to continue. */
+    public Optional<String> resumed() {
+        return Optional.ofNullable(session).filter(Session::stored).map(Session::id);
+    }
 
     /**
      * The model endpoint. The key itself never reaches a harness.

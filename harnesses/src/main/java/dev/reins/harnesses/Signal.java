@@ -8,7 +8,19 @@ import org.jspecify.annotations.Nullable;
 
 /** What a line of an agent's output means, whichever agent printed it. */
 public sealed interface Signal {
-    /** The handshake is over: from here on, time is the model's. */
+    /** Whether it is the model's doing. Before {@link Started}, an agent that converses is only retelling its history. */
+    default boolean isWork() {
+        return this instanceof Message
+                || this instanceof Reasoning
+                || this instanceof ToolStarted
+                || this instanceof ToolEnded;
+    }
+
+    /**
+     * The handshake is over: from here on, time is the model's.
+     *
+     * @param sessionId absent if the agent is in the session that it was given
+     */
     record Started(@Nullable String sessionId) implements Signal {}
 
     /**
@@ -56,8 +68,16 @@ public sealed interface Signal {
     /** Something went wrong and the agent carries on, as when it retries a model call. */
     record Warning(String text) implements Signal {}
 
-    /** What the run has spent so far; it replaces any earlier figure. */
-    record Spent(Usage usage) implements Signal {}
+    /**
+     * What the run has spent.
+     *
+     * @param additional whether it adds to the figure before it, which it otherwise replaces
+     */
+    record Spent(Usage usage, boolean additional) implements Signal {
+        public Spent(Usage usage) {
+            this(usage, false);
+        }
+    }
 
     /**
      * The agent's own verdict on its turn; a later one replaces it.

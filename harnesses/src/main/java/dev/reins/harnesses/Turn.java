@@ -52,7 +52,8 @@ public final class Turn {
             case Signal.Message message -> remember(message);
             case Signal.ToolEnded tool -> remember(tool);
             case Signal.Warning warning -> warn(warning.text());
-            case Signal.Spent spent -> usage = spent.usage();
+            case Signal.Spent spent ->
+                usage = spent.additional() && usage != null ? usage.plus(spent.usage()) : spent.usage();
             case Signal.Ended ended -> {
                 ending = ended;
                 if (ended.error() == null && ended.result() != null) {

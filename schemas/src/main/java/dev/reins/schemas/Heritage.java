@@ -2,6 +2,7 @@ package dev.reins.schemas;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,18 +10,31 @@ import org.jspecify.annotations.Nullable;
  * no reaper removes the sandbox.
  *
  * @param sandbox the sandbox's name
- * @param workspace the fingerprint of the {@code workspace} section that was last applied to it
- * @param sessionUsage what the agent last reported of its whole session
+ * @param workspace the fingerprint of the files, setup and skills that were last applied to it
+ * @param settings the files in HOME that were written for an agent, and are still there
+ * @param conversation absent until an agent has run
  */
 public record Heritage(
         String sandbox,
         String place,
-        String workspace,
         RunRequest.@Nullable Source source,
-        String harness,
-        @Nullable String sessionId,
-        @Nullable Usage sessionUsage) {
+        String workspace,
+        List<String> settings,
+        @Nullable Conversation conversation) {
     private static final char KEY_MARK = '~';
+
+    /**
+     * The last agent's own.
+     *
+     * @param sessionId absent if it has stored none
+     * @param instructions the fingerprint of those that it was last given
+     * @param usage what the agent last reported, which for some covers the whole session
+     */
+    public record Conversation(
+            String harness,
+            @Nullable String sessionId,
+            String instructions,
+            @Nullable Usage usage) {}
 
     /** Its key in the assignments topic, which no run's key can equal. */
     public static byte[] key(ThreadKey thread) {

@@ -57,14 +57,20 @@ public sealed interface LauncherMessage {
      * How one owner's spell of writing to one run ended.
      *
      * @param heritage what a finished run leaves to its thread
+     * @param afresh whether the thread's next run counts as its first
      */
     record Report(
             RunKey run,
             long epoch,
             Outcome outcome,
-            @Nullable Heritage heritage) {
+            @Nullable Heritage heritage,
+            boolean afresh) {
         public Report {
             Stream.of(run, outcome).forEach(Objects::requireNonNull);
+        }
+
+        public Report(RunKey run, long epoch, Outcome outcome, @Nullable Heritage heritage) {
+            this(run, epoch, outcome, heritage, false);
         }
     }
 

@@ -117,7 +117,16 @@ public record RunRequest(
             List<InlineFile> files,
             List<SkillPack> skills,
             List<String> packages,
-            List<String> setup) {}
+            List<String> setup) {
+        public boolean isEmpty() {
+            return source == null && !hasAdditions();
+        }
+
+        /** Whether it has anything besides a source. */
+        public boolean hasAdditions() {
+            return !Stream.of(files, skills, packages, setup).allMatch(List::isEmpty);
+        }
+    }
 
     public record Source(
             String url,

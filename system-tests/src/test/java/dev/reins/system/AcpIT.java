@@ -1,5 +1,12 @@
 package dev.reins.system;
 
+import dev.reins.system.fixture.SharedServer;
+import java.util.OptionalInt;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.Stream;
+
+import dev.reins.system.fixture.Events;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -46,7 +53,7 @@ class AcpIT {
         vocabulary = Files.readString(Reins.ROOT.resolve("system-tests/src/test/resources/acp-stub.sh"));
         grokPin = new PinCache(PinCache.defaultDirectory(System.getenv())).install(Pins.GROK, Duration.ofMinutes(10));
         reins = new Reins("acp")
-                .config("providers: { local: { mounts: [%s] } }".formatted(Json.text(grokPin.toString())))
+                .config(SharedServer.BRIEF_THREADS + "providers: { local: { mounts: [%s] } }".formatted(Json.text(grokPin.toString())))
                 .start();
         api = reins.api();
     }
@@ -187,6 +194,46 @@ class AcpIT {
         }
     }
 
+    @Test
+    void aLoadedHistoryIsNotThisRunsAndAFailedLoadBeginsNoNewSession() {
+        String load = "hear; say '\"id\":1,\"result\":{\"protocolVersion\":1,\"agentCapabilities\":{\"loadSession\":true}}'; hear\n";
+        List<String> ids = Stream.of(
+                stub("handshake; message first; finish"),
+                stub(load + "say '\"id\":4,\"error\":{\"code\":-32603,\"message\":\"busy\"}'; hear"),
+                stub(load + "message retold; sleep 999").with("limits.startupSeconds", 2),
+                stub("handshake; finish").with("mcpServers.docs.url", "http://127.0.0.1:1/mcp"),
+                stub(load + """
+                        call old '"kind":"execute","rawInput":{"command":"sudo retold"}'; complete old; message retold
+                        say '"id":4,"result":null'; hear; finish""").with("policy.commands.deny", List.of("sudo *")),
+                stub("handshake; finish"))
+                .map(turn -> api.submit(turn.with("threadId", "loads")))
+                .toList();
+
+        assertThat(api.awaitEnd(ids.get(1), "failed").at("/error/message").asText()).contains("could not load", "busy");
+        assertThat(methods(heard(ids.get(1)))).containsExactly("initialize", "session/load");
+        assertThat(api.awaitEnd(ids.get(2), "failed").at("/error/code").asText()).isEqualTo("startup_timeout");
+        assertThat(api.awaitEnd(ids.get(4), "succeeded").has("result")).isFalse();
+        assertThat(Events.of(api, ids.get(4)).all().toString()).doesNotContain("retold");
+        assertThat(heard(ids.get(4)).subList(1, 3)).allMatch(call -> call.at("/params/sessionId").asText().equals("s"));
+        assertThat(api.awaitEnd(ids.get(5), "succeeded").path("warnings").toString()).contains("cannot load");
+    }
+
+    @Test
+    void grokKeepsItsSessionThoughItIsStoppedStraightAfterItsTurn() throws IOException {
+        var bodies = new ConcurrentLinkedQueue<String>();
+        try (var model = ScriptedModelServer.start(0, request -> {
+            bodies.add(request.body().toString());
+            return OptionalInt.empty();
+        })) {
+            api.submit(grok(model, "RUN: echo sum-$((6 * 7))").with("threadId", "grok"));
+            JsonNode run = api.awaitEnd(api.submit(grok(model, "And now?").with("threadId", "grok")), "succeeded");
+
+            assertThat(run.path("result").asText()).isEqualTo("Hello from the scripted model.");
+            assertThat(run.at("/usage/inputTokens").asInt()).isEqualTo(100);
+            assertThat(bodies).anyMatch(body -> body.contains("And now?") && body.contains("Done. Tool outputs:"));
+        }
+    }
+
     private static Request stub(String script) {
         return Request.of("acp").with("prompt", "Work.").with("command", List.of("bash", "-c", vocabulary + script));
     }
@@ -208,7 +255,7 @@ class AcpIT {
                         List.of(
                                 "sh",
                                 "-c",
-                                "export HOME=/tmp; mkdir ~/.grok && printf %s \"$CONFIG\" >~/.grok/config.toml && exec \"$0\" agent stdio",
+                                "export HOME=/tmp; mkdir -p ~/.grok && printf %s \"$CONFIG\" >~/.grok/config.toml && exec \"$0\" agent stdio",
                                 grokPin.resolve(Pins.GROK.executable()).toString()));
     }
 

@@ -1,5 +1,7 @@
 package dev.reins.system;
 
+import dev.reins.schemas.Sha256;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -152,7 +154,7 @@ class EventsIT {
             assertThat(event.path("threadId").asText()).isEqualTo("thread #1");
             assertThat(event.path("runId").asText()).isEqualTo("run #1");
         });
-        assertThat(run.has("threadId")).isFalse();
+        assertThat(run.path("threadId").asText()).isEqualTo(Sha256.hex("thread #1".getBytes(UTF_8)));
         assertThat(report.path("result")).isEqualTo(run.path("result"));
         assertThat(report.path("messages")).anySatisfy(message -> {
             assertThat(message.path("role").asText()).isEqualTo("tool");
@@ -173,6 +175,7 @@ class EventsIT {
                 api.post("/v1/ag-ui", input.formatted(runId)).expect(200).text());
 
         assertThat(api.stdout(runId).text()).isEqualTo("new");
+assertThat(api.show(runId).path("threadId").asText()).isEqualTo("t");
         assertThat(Events.parse(api.post("/v1/ag-ui", input.formatted(runId)).text()))
                 .isEqualTo(first);
         assertThat(api.post("/v1/ag-ui", input.replace("command", "comand")).problem(400, "invalid_request"))

@@ -121,11 +121,19 @@ public final class Api implements AutoCloseable {
     }
 
     /** Up to {@code limit} runs, newest first, from as many pages as that takes. */
-    public Page list(Collection<RunStatus> statuses, Map<String, String> labels, int limit, @Nullable String after)
+    public Page list(
+            Collection<RunStatus> statuses,
+            Map<String, String> labels,
+            @Nullable String threadId,
+            int limit,
+            @Nullable String after)
             throws InterruptedException {
         var filters = new StringBuilder();
         statuses.forEach(status -> filters.append(parameter("status", status.wireName())));
         labels.forEach((key, value) -> filters.append(parameter("label", key + "=" + value)));
+        if (threadId != null) {
+            filters.append(parameter("threadId", threadId));
+        }
         List<JsonNode> runs = new ArrayList<>();
         String cursor = after;
         do {

@@ -128,7 +128,7 @@ public final class DownCommand implements Callable<Integer> {
         List<RunStatus> unfinished = Stream.of(RunStatus.values())
                 .filter(status -> !status.isFinal())
                 .toList();
-        return api.list(unfinished, Map.of(), Integer.MAX_VALUE, null).runs().stream()
+        return api.list(unfinished, Map.of(), null, Integer.MAX_VALUE, null).runs().stream()
                 .map(run -> run.path("runId").asText())
                 .toList();
     }

@@ -31,7 +31,8 @@ final class Following {
             terminal.flush();
             return ExitCode.of(Api.typed(ended).status());
         }
-        try (var view = new LiveView(terminal, run, client.data::commandLine)) {
+        try (var view = new LiveView(terminal, run, client.data::commandLine);
+                var _ = new QueueWatch(api, run, view::showWait)) {
             Run ended = Api.typed(follower.follow(view::show));
             view.end(ended);
             return ExitCode.of(ended.status());

@@ -32,6 +32,9 @@ public final class ListCommand implements Callable<Integer> {
     @Option(names = "--label", paramLabel = "KEY=VALUE", description = "Only runs with this label. Repeatable.")
     private Map<String, String> labels = new HashMap<>();
 
+    @Option(names = "--thread", paramLabel = "ID", description = "Only the runs of this thread.")
+    private @Nullable String thread;
+
     @Option(
             names = {"-n", "--limit"},
             paramLabel = "N",
@@ -46,11 +49,14 @@ public final class ListCommand implements Callable<Integer> {
         Field.positive("--limit", limit);
         Terminal terminal = Terminal.standard();
         try (Api api = client.connect()) {
-            Api.Page page = api.list(statuses, labels, limit, cursor);
+            Api.Page page = api.list(statuses, labels, thread, limit, cursor);
             if (client.json) {
                 terminal.out().json(page);
             } else if (page.runs().isEmpty()) {
-                terminal.say(statuses.isEmpty() && labels.isEmpty() ? "There are no runs." : "No run matches.");
+                terminal.say(
+                        statuses.isEmpty() && labels.isEmpty() && thread == null
+                                ? "There are no runs."
+                                : "No run matches.");
             } else {
                 RunTables.list(page.runs().stream().map(Api::typed).toList(), Instant.now(), terminal.out());
                 if (page.nextCursor() != null) {

@@ -62,6 +62,12 @@ final class RequestOptions {
     @Option(names = "--id", paramLabel = "ID", description = "The run's id. The same id and request never run twice.")
     private @Nullable String id;
 
+    @Option(
+            names = "--thread",
+            paramLabel = "ID",
+            description = "Begin or continue a thread: one workspace and one conversation, a run at a time.")
+    private @Nullable String thread;
+
     @Option(names = "--label", paramLabel = "KEY=VALUE", description = "A label to find the run by. Repeatable.")
     private Map<String, String> labels = new HashMap<>();
 
@@ -95,6 +101,18 @@ final class RequestOptions {
             description = "The kind of sandbox. Default: the server's first.")
     private @Nullable String provider;
 
+    @Option(names = "--pool", paramLabel = "NAME", description = "The pool of launchers to run in. Default: default.")
+    private @Nullable String pool;
+
+    @Option(
+            names = "--priority",
+            paramLabel = "N",
+            description = "Queued runs with a higher one start first. Default: 0.")
+    private @Nullable Integer priority;
+
+    @Option(names = "--concurrency-key", paramLabel = "KEY", description = "Runs with the same key go one at a time.")
+    private @Nullable String concurrencyKey;
+
     /**
      * The checked request, with its id.
      *
@@ -111,6 +129,12 @@ final class RequestOptions {
         }
         ObjectNode request = file == null ? Json.object() : fromFile(workingDirectory.resolve(file), paths);
         override(request, "runId", id);
+        override(request, "threadId", thread);
+        override(request, "pool", pool);
+        override(request, "concurrencyKey", concurrencyKey);
+        if (priority != null) {
+            request.put("priority", priority);
+        }
         override(request, "harness", harness);
         override(request, "model", model);
         if (request.path("harness").asText().isEmpty()) {

@@ -31,7 +31,7 @@ record ServerChecks(
     /** A listing takes the token, the gateway and its view of Kafka. */
     static Finding gateway(Endpoint endpoint) throws InterruptedException {
         try (var api = new Api(() -> endpoint)) {
-            api.list(List.of(), Map.of(), 1, null);
+            api.list(List.of(), Map.of(), null, 1, null);
         }
         return Finding.ok("It answers at %s.".formatted(endpoint.url()));
     }

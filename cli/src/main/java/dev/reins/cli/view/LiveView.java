@@ -20,6 +20,7 @@ public final class LiveView implements AutoCloseable {
     private final Translator translator;
     private final Activity activity;
     private final UnaryOperator<String> commandLine;
+    private boolean leftQueue;
 
     /** @param commandLine makes the line to type from a subcommand and its arguments */
     public LiveView(Terminal terminal, Run run, UnaryOperator<String> commandLine) {
@@ -31,12 +32,22 @@ public final class LiveView implements AutoCloseable {
     }
 
     /** Shows an array of entries as the API sends them. */
-    public void show(JsonNode entries) {
+    public synchronized void show(JsonNode entries) {
+        leftQueue = true;
         entries.forEach(this::showEntry);
         terminal.flush();
     }
 
-    public void end(Run run) {
+    /** Says why the run is queued, unless that is stale news. Any thread may call it. */
+    public synchronized void showWait(String reason) {
+        if (!leftQueue) {
+            activity.become(reason, Instant.now());
+            terminal.say(Style.DIM, "· " + reason);
+        }
+    }
+
+    public synchronized void end(Run run) {
+        leftQueue = true;
         activity.close();
         translator.finish(run, Event.Names.of(run)).forEach(this::showEvent);
         run.warnings().stream()

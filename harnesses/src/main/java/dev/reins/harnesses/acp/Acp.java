@@ -69,7 +69,6 @@ public final class Acp implements Harness {
         return ClientLines.reply(
                 cue,
                 request,
-                new ClientLines.Session(
-                        placement.workspace(), Json.object(), request.instructions(), request.mcpServers()));
+                new ClientLines.Session(placement, Json.object(), request.instructions(), request.mcpServers()));
     }
 }

@@ -36,6 +36,7 @@ public final class AgentLines {
                 .map(answered -> switch (answered) {
                     case INITIALIZE -> initialized(line);
                     case NEW_SESSION -> sessionBegun(line);
+                    case LOAD_SESSION -> List.<Signal>of(new Signal.Started(null), Call.PROMPT.after(line));
                     case PROMPT -> turnEnded(line.path("result"));
                 })
                 .orElse(List.of());
@@ -130,6 +131,10 @@ public final class AgentLines {
             return ModelFailure.of(harness, cause, HttpURLConnection.HTTP_UNAUTHORIZED);
         } else if (call.equals(Optional.of(Call.PROMPT))) {
             return ModelFailure.of(harness, cause);
+        } else if (call.equals(Optional.of(Call.LOAD_SESSION))) {
+            return ErrorCode.HARNESS_FAILED.error(
+                    "The %s agent could not load the thread's conversation: %s\nTry again with the `command` that began it, or use a new threadId."
+                            .formatted(harness.name(), Text.cap(cause, 2000)));
         }
         return ErrorCode.HARNESS_FAILED.error(
                 "The %s agent rejected %s: %s\nCheck `command`, `mcpServers` and the agent's stderr in the journal."

@@ -10,7 +10,9 @@ import java.util.stream.Stream;
 enum Call {
     INITIALIZE(1, "initialize"),
     NEW_SESSION(2, "session/new"),
-    PROMPT(3, "session/prompt");
+    PROMPT(3, "session/prompt"),
+    /** Takes the place of {@link #NEW_SESSION}, at the same cue. */
+    LOAD_SESSION(4, "session/load");
 
     static final int PROTOCOL_VERSION = 1;
 

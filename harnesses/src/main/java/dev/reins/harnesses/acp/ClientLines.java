@@ -3,12 +3,15 @@ package dev.reins.harnesses.acp;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import dev.reins.harnesses.Placement;
 import dev.reins.harnesses.Prompts;
 import dev.reins.harnesses.Signal;
 import dev.reins.schemas.Field;
 import dev.reins.schemas.Json;
 import dev.reins.schemas.RunRequest;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +22,7 @@ public final class ClientLines {
 
     /** What the handshake tells the agent, leaving out whatever its configuration files do. */
     public record Session(
-            String workspace,
+            Placement placement,
             JsonNode capabilities,
             @Nullable String instructions,
             Map<String, RunRequest.McpServer> mcpServers) {}
@@ -28,12 +31,24 @@ public final class ClientLines {
 
     public static String reply(Signal.Cue cue, RunRequest request, Session session) {
         JsonNode result = cue.line().path("result");
+        JsonNode capabilities = result.path("agentCapabilities");
+        Optional<String> resumed = session.placement().resumed();
+        boolean loads = resumed.isPresent() && capabilities.path("loadSession").asBoolean();
         return Call.cuedBy(cue)
+                .map(call -> call == Call.NEW_SESSION && loads ? Call.LOAD_SESSION : call)
                 .map(call -> call.with(
                         switch (call) {
                             case INITIALIZE -> initialize(session);
-                            case NEW_SESSION -> newSession(result.path("agentCapabilities"), request, session);
-                            case PROMPT -> prompt(result.path("sessionId"), request, session);
+                            case NEW_SESSION -> newSession(capabilities, request, session);
+                            case LOAD_SESSION ->
+                                newSession(capabilities, request, session).put("sessionId", resumed.orElseThrow());
+                            case PROMPT ->
+                                prompt(
+                                        Call.answeredBy(cue.line()).equals(Optional.of(Call.LOAD_SESSION))
+                                                ? TextNode.valueOf(resumed.orElse(""))
+                                                : result.path("sessionId"),
+                                        request,
+                                        session);
                         }))
                 .orElseGet(() -> response(cue, request));
     }
@@ -48,8 +63,8 @@ public final class ClientLines {
                 .set("clientCapabilities", session.capabilities());
     }
 
-    private static JsonNode newSession(JsonNode capabilities, RunRequest request, Session session) {
-        ObjectNode params = Json.object().put("cwd", session.workspace());
+    private static ObjectNode newSession(JsonNode capabilities, RunRequest request, Session session) {
+        ObjectNode params = Json.object().put("cwd", session.placement().workspace());
         ArrayNode servers = params.putArray("mcpServers");
         new TreeMap<>(session.mcpServers()).forEach((name, server) -> {
             ObjectNode entry = servers.addObject().put("name", name);
@@ -74,11 +89,11 @@ public final class ClientLines {
     /** The protocol has no place for instructions but the prompt. */
     private static JsonNode prompt(JsonNode sessionId, RunRequest request, Session session) {
         ObjectNode params = Json.object().set("sessionId", sessionId);
-        String preface = session.instructions() == null ? "" : session.instructions() + "\n\n";
+
         params.putArray("prompt")
                 .addObject()
                 .put("type", "text")
-                .put("text", Prompts.asText(preface + request.prompt()));
+                .put("text", Prompts.asText(Prompts.after(session.instructions(), request)));
         return params;
     }
 

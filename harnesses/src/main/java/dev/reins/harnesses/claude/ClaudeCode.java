@@ -1,7 +1,5 @@
 package dev.reins.harnesses.claude;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.reins.harnesses.Harness;
 import dev.reins.harnesses.Launch;
@@ -55,7 +53,8 @@ public final class ClaudeCode implements Harness {
         var argv = new ArrayList<>(placement.program(request, Pins.CLAUDE_CODE));
         argv.addAll(FLAGS);
         argv.addAll(config.flags());
-        String prompt = requireNonNullElse(request.prompt(), "");
+        placement.resumed().ifPresent(id -> argv.addAll(List.of("--resume", id)));
+        String prompt = placement.prompt(request);
         // A slash at the very start would make it one of Claude Code's own commands.
         return new Launch(
                 List.copyOf(argv),

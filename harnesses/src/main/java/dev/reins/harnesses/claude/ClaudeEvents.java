@@ -122,27 +122,30 @@ final class ClaudeEvents {
                 : ModelFailure.of(claude, cause.isEmpty() ? subtype : cause);
     }
 
-    /** The result's own {@code usage} leaves out subagents and earlier results. */
+    /** The result's own {@code usage} leaves out subagents. */
     private static Stream<Signal> spent(JsonNode result) {
-        // The totals would include the earlier runs of a resumed session.
-        boolean first = result.path("result_index").asInt(-1) == 0;
-        JsonNode models = result.path(first ? "model_usage_since_last_result" : "modelUsage");
+        // The totals in modelUsage would include the earlier runs of a resumed session.
+        boolean additional = result.has("model_usage_since_last_result");
+        JsonNode models = result.path(additional ? "model_usage_since_last_result" : "modelUsage");
         if (models.isEmpty()) {
             return Stream.empty();
         }
         // It puts a price even on a model that it does not know.
         boolean priced =
                 models.valueStream().noneMatch(model -> text(model, "costBasis").equals("unknown"));
-        return Stream.of(new Signal.Spent(new Usage(
-                tokens(models, "inputTokens")
-                        + tokens(models, "cacheReadInputTokens")
-                        + tokens(models, "cacheCreationInputTokens"),
-                tokens(models, "outputTokens"),
-                priced
-                        ? models.valueStream()
-                                .mapToDouble(model -> model.path("costUSD").asDouble())
-                                .sum()
-                        : null)));
+        return Stream.of(new Signal.Spent(
+                new Usage(
+                        tokens(models, "inputTokens")
+                                + tokens(models, "cacheReadInputTokens")
+                                + tokens(models, "cacheCreationInputTokens"),
+                        tokens(models, "outputTokens"),
+                        priced
+                                ? models.valueStream()
+                                        .mapToDouble(
+                                                model -> model.path("costUSD").asDouble())
+                                        .sum()
+                                : null),
+                additional));
     }
 
     private static long tokens(JsonNode models, String field) {

@@ -1,7 +1,5 @@
 package dev.reins.harnesses.codex;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.reins.harnesses.Harness;
 import dev.reins.harnesses.Launch;
@@ -44,13 +42,14 @@ public final class Codex implements Harness {
         if (CodexGate.isInHome(placement)) {
             argv.add(CodexGate.TRUST_FLAG);
         }
+        placement.resumed().ifPresent(id -> argv.addAll(List.of("resume", id)));
         argv.add("-");
         return new Launch(
                 List.copyOf(argv),
                 Map.of("CODEX_HOME", CodexConfig.directory(placement)),
                 CodexConfig.homeFiles(request, placement),
                 CodexGate.etcFiles(placement),
-                requireNonNullElse(request.prompt(), ""),
+                placement.prompt(request),
                 CodexConfig.KEY_VARIABLE);
     }
 
@@ -62,6 +61,11 @@ public final class Codex implements Harness {
     @Override
     public List<Signal> read(JsonNode line) {
         return CodexEvents.read(this, line);
+    }
+
+    @Override
+    public boolean countsWholeSession() {
+        return true;
     }
 
     @Override

@@ -80,7 +80,8 @@ public final class CodexAcp implements Harness {
         return AgentLines.read(this, line).stream()
                 .flatMap(signal -> switch (signal) {
                     // For a session with no title, the adapter shows the prompt to a second model, which has tools too.
-                    case Signal.Started _ -> Stream.of(signal, new Signal.Cue(line, TITLE_STAGE, false));
+                    case Signal.Started(String created)
+                    when created != null -> Stream.of(signal, new Signal.Cue(line, TITLE_STAGE, false));
                     // Commands pass the gate. What Codex asks for here is leave to step outside its own sandbox.
                     case Signal.Asked _ -> Stream.of(new Signal.Cue(line, null, false));
                     case Signal.Ended _
@@ -119,7 +120,9 @@ public final class CodexAcp implements Harness {
         // With it, commands' output is left out unless this is asked for too.
         capabilities.withObject("/_meta").put("terminal_output_delta", true);
         return ClientLines.reply(
-                cue, request, new ClientLines.Session(placement.workspace(), capabilities, null, Map.of()));
+                cue,
+                request,
+                new ClientLines.Session(placement, capabilities, placement.lateInstructions(request), Map.of()));
     }
 
     @Override

@@ -11,12 +11,14 @@ import org.jspecify.annotations.Nullable;
  * @param text the message that a further fragment would continue
  * @param calls those without a result, oldest first
  * @param lastEnded the key of the call that ended last, whose result is ignored if it comes again
+ * @param started whether the agent's handshake is over
  */
 public record Brackets(
         @Nullable OpenText text,
         List<OpenCall> calls,
-        @Nullable String lastEnded) {
-    public static final Brackets NONE = new Brackets(null, List.of(), null);
+        @Nullable String lastEnded,
+        boolean started) {
+    public static final Brackets NONE = new Brackets(null, List.of(), null, false);
 
     public record OpenText(Event.Voice voice, String messageId) {}
 
@@ -24,7 +26,7 @@ public record Brackets(
     public record OpenCall(String key, String toolCallId) {}
 
     Brackets with(@Nullable OpenText open) {
-        return new Brackets(open, calls, lastEnded);
+        return new Brackets(open, calls, lastEnded, started);
     }
 
     Optional<OpenCall> call(String key) {
@@ -34,12 +36,16 @@ public record Brackets(
     Brackets opened(OpenCall call) {
         List<OpenCall> more = new ArrayList<>(calls);
         more.add(call);
-        return new Brackets(text, more, lastEnded);
+        return new Brackets(text, more, lastEnded, started);
     }
 
     Brackets closed(OpenCall call) {
         List<OpenCall> fewer = new ArrayList<>(calls);
         fewer.remove(call);
-        return new Brackets(text, fewer, call.key());
+        return new Brackets(text, fewer, call.key(), started);
+    }
+
+    Brackets afterHandshake() {
+        return new Brackets(text, calls, lastEnded, true);
     }
 }

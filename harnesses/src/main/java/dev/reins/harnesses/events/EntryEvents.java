@@ -52,6 +52,10 @@ final class EntryEvents {
         switch (signal) {
             case Signal.Message(String text, boolean fragment) -> say(Voice.MESSAGE, text, fragment);
             case Signal.Reasoning(String text, boolean fragment) -> say(Voice.REASONING, text, fragment);
+            case Signal.Started _ -> {
+                closeText();
+                brackets = brackets.afterHandshake();
+            }
             case Signal.ToolStarted call -> start(call);
             case Signal.ToolEnded result -> end(result);
             case Signal.Warning(String text) -> {

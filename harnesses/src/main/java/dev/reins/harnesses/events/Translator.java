@@ -119,6 +119,9 @@ public final class Translator {
         }
         unfinishedLine.clear();
         unfinishedBytes = 0;
+        if (protocol != null && protocol.converses() && !brackets.started()) {
+            signals.removeIf(Signal::isWork);
+        }
         return signals;
     }
 

@@ -1,7 +1,5 @@
 package dev.reins.harnesses.grok;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.reins.harnesses.Harness;
 import dev.reins.harnesses.Launch;
@@ -54,6 +52,11 @@ public final class Grok implements Harness {
     @Override
     public Launch launch(RunRequest request, Placement placement) {
         var argv = new ArrayList<>(placement.program(request, Pins.GROK));
+        Placement.Session session = placement.session();
+        if (session != null) {
+            // Grok names a session of its own only in its last line, which a stopped run never prints.
+            argv.addAll(List.of(session.stored() ? "--resume" : "--session-id", session.id()));
+        }
         argv.addAll(FLAGS);
         argv.add(GrokConfig.usesVendor(placement) ? PLAN_TOOLS : PLAN_TOOLS + ",image_edit");
         // It waits in silence, so it must give up before it counts as idle. By default this is its own 600 s.
@@ -70,7 +73,7 @@ public final class Grok implements Harness {
                 env,
                 GrokConfig.homeFiles(request, placement),
                 Map.of(),
-                Prompts.asText(requireNonNullElse(request.prompt(), "")),
+                Prompts.asText(placement.prompt(request)),
                 GrokConfig.KEY_VARIABLE);
     }
 

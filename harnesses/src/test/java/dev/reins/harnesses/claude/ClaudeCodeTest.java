@@ -64,12 +64,12 @@ class ClaudeCodeTest {
     }
 
     @Test
-    void aLaterResultCountsAllTokensAndAnUnknownModelHasNoCost() {
+    void aResultCountsAllTokensAndAnUnknownModelHasNoCost() {
         String result =
-                "{'type':'result','result_index':1,'modelUsage':{'a':{'inputTokens':1,'cacheReadInputTokens':20,'costUSD':0.5},"
+                "{'type':'result','model_usage_since_last_result':{'a':{'inputTokens':1,'cacheReadInputTokens':20,'costUSD':0.5},"
                         + "'b':{'cacheCreationInputTokens':300,'outputTokens':4,'costUSD':1,'costBasis':'%s'}}}";
-        assertThat(read(result.formatted("list"))).startsWith(new Signal.Spent(new Usage(321, 4, 1.5)));
-        assertThat(read(result.formatted("unknown"))).startsWith(new Signal.Spent(new Usage(321, 4, null)));
+        assertThat(read(result.formatted("list"))).startsWith(new Signal.Spent(new Usage(321, 4, 1.5), true));
+        assertThat(read(result.formatted("unknown"))).startsWith(new Signal.Spent(new Usage(321, 4, null), true));
     }
 
     @ParameterizedTest

@@ -26,6 +26,7 @@ final class AgentProgress {
     private final Dialogue dialogue = new Dialogue();
     private final Docket docket = new Docket();
     private final @Nullable Trespass trespass;
+    private final SessionTrace session = new SessionTrace();
     private boolean flooded;
 
     AgentProgress(RunRequest request, Harness harness) {
@@ -78,6 +79,10 @@ final class AgentProgress {
 
     private void observe(Entry entry, List<Signal> signals) {
         for (Signal signal : signals) {
+            if (harness.converses() && !session.hasStarted() && signal.isWork()) {
+                continue;
+            }
+            session.observe(signal);
             turn.observe(signal);
             pulse.observe(signal);
             if (trespass != null) {
@@ -114,6 +119,10 @@ final class AgentProgress {
 
     Harness harness() {
         return harness;
+    }
+
+    SessionTrace session() {
+        return session;
     }
 
     Dialogue dialogue() {

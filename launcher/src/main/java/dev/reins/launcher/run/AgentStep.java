@@ -51,9 +51,18 @@ final class AgentStep {
                 tools.isEmpty() ? null : run.sandbox().toolPath(tools.getFirst()),
                 model(),
                 run.isolated(),
-                gated.isPresent() ? Gate.hookCommand(run.sandbox().desk(STEP)) : null);
+                gated.isPresent() ? Gate.hookCommand(run.steps().desk(STEP)) : null,
+                run.succession().session().orElse(null));
         Launch launch = run.harness().launch(run.request(), placement);
         if (!launch.homeFiles().isEmpty()) {
+            if (run.succession().isThreaded() && run.progress().settings().isEmpty()) {
+                run.steps()
+                        .intend(
+                                new Note.Configuring(launch.homeFiles().keySet().stream()
+                                        .sorted()
+                                        .toList()),
+                                setupDeadline);
+            }
             run.steps()
                     .change(
                             "configure",

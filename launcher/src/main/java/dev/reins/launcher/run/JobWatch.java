@@ -8,6 +8,7 @@ import dev.reins.sandboxes.Job;
 import dev.reins.sandboxes.Spool;
 import dev.reins.schemas.Entry;
 import dev.reins.schemas.ErrorCode;
+import dev.reins.schemas.Refusal;
 import dev.reins.schemas.RunError;
 import java.io.IOException;
 import java.time.Duration;
@@ -70,7 +71,7 @@ final class JobWatch {
             wishes.onChange(spool::wake);
             while (true) {
                 stopIf(reasonToStop());
-                boolean owesMore = attendant != null && progress.stopping().isEmpty() && attendant.attend();
+                boolean owesMore = progress.stopping().isEmpty() && attend();
                 switch (spool.next(owesMore ? Duration.ZERO : patience())) {
                     case Spool.Output output -> journal(output);
                     case Spool.Question question -> requireNonNull(attendant).onQuestion(question);
@@ -87,6 +88,15 @@ final class JobWatch {
                     case Spool.Lost lost -> throw lost(lost.cause());
                 }
             }
+        }
+    }
+
+    private boolean attend() throws IOException {
+        try {
+            return attendant != null && attendant.attend();
+        } catch (Refusal unanswerable) {
+            stopIf(Optional.of(Note.Stopping.because(unanswerable.code().error(unanswerable.getMessage()))));
+            return false;
         }
     }
 

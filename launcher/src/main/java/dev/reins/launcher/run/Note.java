@@ -3,6 +3,7 @@ package dev.reins.launcher.run;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.reins.schemas.RunError;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -14,11 +15,19 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(value = Note.Stopping.class, name = "stopping"),
     @JsonSubTypes.Type(value = Note.Ended.class, name = "ended"),
     @JsonSubTypes.Type(value = Note.Halted.class, name = "halted"),
-    @JsonSubTypes.Type(value = Note.Warned.class, name = "warned")
+    @JsonSubTypes.Type(value = Note.Warned.class, name = "warned"),
+    @JsonSubTypes.Type(value = Note.Furnishing.class, name = "furnishing"),
+    @JsonSubTypes.Type(value = Note.Configuring.class, name = "configuring")
 })
 sealed interface Note {
     /** The run's sandbox is, or will be, here and nowhere else. */
     record Placed(String place) implements Note {}
+
+    /** A thread's workspace is about to be set up, or is ready. In between, it is of no use to a later turn. */
+    record Furnishing(boolean done) implements Note {}
+
+    /** These files are about to be written into a thread's HOME, and the next turn is to remove them. */
+    record Configuring(List<String> paths) implements Note {}
 
     /** A job is about to be started. */
     record Began(String step) implements Note {}

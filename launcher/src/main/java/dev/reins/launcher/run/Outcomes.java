@@ -23,7 +23,7 @@ final class Outcomes {
                 .or(() -> agent.docket().open().stream().findFirst().map(Outcomes::unanswered));
     }
 
-    static StatusChange last(Progress progress) {
+    static StatusChange last(Progress progress, Succession succession) {
         RunError error = progress.halted().map(Note.Halted::error).orElse(null);
         RunStatus status = progress.halted().isEmpty()
                 ? RunStatus.SUCCEEDED
@@ -36,10 +36,11 @@ final class Outcomes {
                 List.of(),
                 exitCode(progress).orElse(null),
                 work.result(),
-                work.usage(),
+                succession.ownUsage(),
                 PatchStep.changes(progress).orElse(null),
                 error,
-                Stream.concat(work.warnings().stream(), progress.warnings().stream())
+                Stream.of(succession.warnings(), work.warnings(), progress.warnings())
+                        .flatMap(List::stream)
                         .toList());
     }
 

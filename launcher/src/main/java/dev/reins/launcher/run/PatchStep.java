@@ -28,8 +28,9 @@ final class PatchStep {
 
     /** Records how the workspace stands before the agent, unless the request itself says so. */
     static void markStart(RunContext run) throws IOException, InterruptedException {
-        if (needsMark(run.request()) && run.progress().beganAt(AgentStep.STEP).isEmpty()) {
-            String fresh = Boolean.toString(run.request().workspace().setup().isEmpty());
+        if (needsMark(run) && run.progress().beganAt(AgentStep.STEP).isEmpty()) {
+            String fresh = Boolean.toString(run.succession().inherited().isEmpty()
+                    && run.request().workspace().setup().isEmpty());
             JobSpec spec = Steps.plainJob(Scripts.argv("patch", "mark", store(run), fresh), Map.of(), Map.of());
             Deadline deadline = Deadline.setup(run.request(), run.progress().startedAt());
             report(run, run.steps().job(new JobPlan(MARK_STEP, JobPlan.Role.SETUP, null, spec, deadline)));
@@ -69,14 +70,16 @@ final class PatchStep {
         return whole ? Optional.of(progress.patch().changes()) : Optional.empty();
     }
 
-    private static boolean needsMark(RunRequest request) {
-        return request.workspace().source() != null
-                || !request.workspace().setup().isEmpty();
+    private static boolean needsMark(RunContext run) {
+        RunRequest.Workspace workspace = run.request().workspace();
+        return run.succession().inherited().isPresent()
+                || workspace.source() != null
+                || !workspace.setup().isEmpty();
     }
 
     private static JobSpec spec(RunContext run) {
         List<RunRequest.InlineFile> files = run.request().workspace().files();
-        boolean marked = needsMark(run.request());
+        boolean marked = needsMark(run);
         boolean inline = !marked && !files.isEmpty();
         String from = marked ? "mark" : inline ? "stdin" : "empty";
         return new JobSpec(

@@ -30,6 +30,10 @@ final class Preparation {
         run.steps().change(step, detail, deadline, change);
     }
 
+    void intend(Note note) {
+        run.steps().intend(note, deadline);
+    }
+
     /** Runs a job that must succeed. */
     void require(String step, String detail, JobSpec spec, String remedy) throws IOException, InterruptedException {
         int status = run.steps()

@@ -36,6 +36,8 @@ final class Progress {
     private @Nullable String place;
     private Note.@Nullable Halted halted;
     private StatusChange status = StatusChange.to(RunStatus.PREPARING, null);
+    private Note.@Nullable Furnishing furnishing;
+    private List<String> settings = List.of();
     private String lastStep = "";
     private boolean ended;
     private long entries;
@@ -88,6 +90,8 @@ final class Progress {
                     agent.ended(entry);
                 }
             }
+            case Note.Furnishing stage -> furnishing = stage;
+            case Note.Configuring(List<String> paths) -> settings = paths;
             case Note.Halted halt -> halted = halt;
             case Note.Warned(String text) -> warnings.add(text);
         }
@@ -123,6 +127,19 @@ final class Progress {
     /** Whether the sandbox holds work, so that a new one could not stand in for it. */
     boolean touchedSandbox() {
         return !begunSteps.isEmpty() || !endedSteps.isEmpty();
+    }
+
+    /** Whether a job may still be running, or was lost. */
+    boolean hasUnendedJob() {
+        return !endedSteps.keySet().containsAll(begunSteps.keySet());
+    }
+
+    Optional<Note.Furnishing> furnishing() {
+        return Optional.ofNullable(furnishing);
+    }
+
+    List<String> settings() {
+        return settings;
     }
 
     Optional<Instant> beganAt(String step) {

@@ -9,6 +9,7 @@ import dev.reins.schemas.RunRequest;
 record RunContext(
         RunKey key,
         RunRequest request,
+        Succession succession,
         Harness harness,
         Credentials credentials,
         Services services,

@@ -29,7 +29,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import org.apache.kafka.common.KafkaException;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -54,7 +53,7 @@ public final class RunDriver {
         this.fence = fence;
         this.wishes = new Wishes(assignment);
         this.thread = Thread.ofVirtual().name("run-" + key).unstarted(() -> {
-            Report report = report(Outcome.RELEASED, null);
+            Report report = report(Outcome.RELEASED);
             try {
                 report = drive();
             } finally {
@@ -81,12 +80,12 @@ public final class RunDriver {
         try {
             return finish(claim(Harnesses.require(assignment.request().harness())));
         } catch (Deposed | InterruptedException e) {
-            return report(Outcome.RELEASED, null);
+            return report(Outcome.RELEASED);
         } catch (KafkaException e) {
             if (!abandoned) {
                 LOG.warn("Run {} waits for a new epoch: {}", key, e.toString());
             }
-            return report(Outcome.RELEASED, null);
+            return report(Outcome.RELEASED);
         }
     }
 
@@ -97,23 +96,34 @@ public final class RunDriver {
             if (reachable) {
                 conduct(log);
             } else if (StandIn.canMove(assignment, progress)) {
-                return report(Outcome.UNPLACED, null);
+                return report(Outcome.UNPLACED);
             } else {
                 StandIn.awaitVerdict(assignment, log, wishes);
             }
-            StatusChange outcome = Outcomes.last(progress);
+            StatusChange outcome = Outcomes.last(progress, succession(log));
             log.status(outcome);
             LOG.info("Run {} {}", key, outcome.status().wireName());
         }
         log.confirm();
+        Succession succession = succession(log);
+        Optional<Heritage> heritage = succession.bequest(services.sandboxNames().of(key));
         if (reachable && progress.place().isPresent()) {
-            tearDown(progress.place().get());
+            if (heritage.isPresent()) {
+                discardSpools(progress.place().get());
+            } else {
+                tearDown(progress.place().get());
+            }
         }
-        return report(Outcome.FINISHED, null);
+        return new Report(
+                key, assignment.epoch(), Outcome.FINISHED, heritage.orElse(null), succession.leavesCleanSlate());
     }
 
-    private Report report(Outcome outcome, @Nullable Heritage heritage) {
-        return new Report(key, assignment.epoch(), outcome, heritage);
+    private Succession succession(RunLog log) {
+        return new Succession(key, assignment.request(), assignment.lineage(), log.progress());
+    }
+
+    private Report report(Outcome outcome) {
+        return new Report(key, assignment.epoch(), outcome, null);
     }
 
     private RunLog claim(Harness harness) {
@@ -165,13 +175,14 @@ public final class RunDriver {
         return new RunContext(
                 key,
                 assignment.request(),
+                succession(log),
                 harness,
                 credentials,
                 services,
                 sandbox,
                 provider.isolates(),
                 log.progress(),
-                new Steps(log, sandbox, wishes, masker));
+                new Steps(log, sandbox, jobNames(), wishes, masker));
     }
 
     private static void work(RunContext run) throws IOException, InterruptedException {
@@ -216,17 +227,43 @@ public final class RunDriver {
     private Sandbox enter(SandboxProvider provider, RunLog log) throws IOException {
         Progress progress = log.progress();
         if (progress.place().isEmpty()) {
-            log.note(new Note.Placed(provider.placeFor(services.sandboxNames().of(key))));
+            log.note(new Note.Placed(choosePlace(provider, succession(log))));
         }
         log.confirm();
         String place = progress.place().orElseThrow();
-        return progress.touchedSandbox()
+        return progress.touchedSandbox() || succession(log).inherited().isPresent()
                 ? provider.find(place, token()).orElseThrow(() -> lost("it was removed"))
                 : provider.create(place, token());
     }
 
     private FencingToken token() {
         return new FencingToken(assignment.lineage().turn(), assignment.epoch());
+    }
+
+    private String choosePlace(SandboxProvider provider, Succession succession) throws IOException {
+        Heritage heritage = assignment.lineage().heritage();
+        if (heritage != null && provider.find(heritage.place(), token()).isPresent()) {
+            succession.checkCanContinue(heritage);
+            return heritage.place();
+        }
+        succession.checkCanStartAfresh();
+        return provider.placeFor(services.sandboxNames().of(key));
+    }
+
+    private JobNames jobNames() {
+        return new JobNames(assignment.lineage().turn());
+    }
+
+    /** The journal has all that they hold. */
+    private void discardSpools(String place) {
+        try {
+            Optional<Sandbox> sandbox = provider().find(place, token());
+            if (sandbox.isPresent()) {
+                sandbox.get().discardSpools(jobNames()::isOfThisTurnOrEarlier);
+            }
+        } catch (IOException e) {
+            LOG.warn("The spools of run {} are left to its thread's next turn: {}", key, e.toString());
+        }
     }
 
     private void tearDown(String place) throws InterruptedException {

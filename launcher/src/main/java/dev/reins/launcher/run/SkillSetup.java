@@ -15,14 +15,16 @@ import java.util.Map;
 /** Fetches a request's skill packs into HOME, and puts each skill where its harness looks. */
 final class SkillSetup {
     /** Under HOME. The packs stay here, since a skill's links may lead to the rest of its pack. */
-    private static final String SCRATCH = ".reins/skills";
+    static final String PACKS = ".reins/skills";
 
     private final RunContext run;
     private final Preparation preparation;
+    private final String scratch;
 
     SkillSetup(RunContext run) {
         this.run = run;
         this.preparation = new Preparation(run);
+        this.scratch = PACKS + "/" + run.succession().turn();
     }
 
     void perform() throws IOException, InterruptedException {
@@ -31,7 +33,7 @@ final class SkillSetup {
             return;
         }
         List<String> arguments = new ArrayList<>(
-                List.of(inHome(SCRATCH), inHome(run.harness().skillsDirectory().orElseThrow())));
+                List.of(inHome(scratch), inHome(run.harness().skillsDirectory().orElseThrow())));
         for (int i = 0; i < packs.size(); i++) {
             RunRequest.SkillPack pack = packs.get(i);
             String path = pack.path() == null ? "" : WorkspacePath.relative("path", pack.path());
@@ -53,7 +55,7 @@ final class SkillSetup {
     private String fetch(int index, String url, RunRequest.SkillPack pack) throws IOException, InterruptedException {
         String field = "workspace.skills[%d]".formatted(index);
         String step = "pack-" + (index + 1);
-        String directory = SCRATCH + "/" + step;
+        String directory = scratch + "/" + step;
         switch (RepositoryUrl.parse(field + ".url", url)) {
             case RepositoryUrl.OnHost host ->
                 preparation.change(step, "Copying " + host.path(), () -> {

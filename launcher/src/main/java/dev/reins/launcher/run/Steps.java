@@ -35,6 +35,7 @@ final class Steps {
 
     private final RunLog log;
     private final Sandbox sandbox;
+    private final JobNames names;
     private final Wishes wishes;
     private final Masker masker;
 
@@ -54,9 +55,10 @@ final class Steps {
                 argv, env, secrets, new byte[0], false, List.of(), MAX_OUTPUT_BYTES, STOP_GRACE, Restraints.NONE);
     }
 
-    Steps(RunLog log, Sandbox sandbox, Wishes wishes, Masker masker) {
+    Steps(RunLog log, Sandbox sandbox, JobNames names, Wishes wishes, Masker masker) {
         this.log = log;
         this.sandbox = sandbox;
+        this.names = names;
         this.wishes = wishes;
         this.masker = masker;
     }
@@ -135,7 +137,7 @@ final class Steps {
                 log.note(new Note.Began(step));
             }
             log.confirm();
-            Job job = sandbox.job(step);
+            Job job = sandbox.job(names.of(step));
             var watch = new JobWatch(log, job, plan, wishes, masker, attendant.apply(job));
             log.note(new Note.Ended(step, watch.startAndFollow()));
         }
@@ -144,6 +146,21 @@ final class Steps {
             throw halt.get();
         }
         return progress.statusOf(step).orElseThrow();
+    }
+
+    String desk(String step) {
+        return sandbox.desk(names.of(step));
+    }
+
+    /** Journals what is about to be done, unless the run is over by now. */
+    void intend(Note note, Deadline deadline) {
+        haltIfOver(deadline);
+        log.note(note);
+        log.confirm();
+    }
+
+    void note(Note note) {
+        log.note(note);
     }
 
     /** Adds to the warnings of the run's final entry. */

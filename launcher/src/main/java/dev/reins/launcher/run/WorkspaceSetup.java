@@ -2,10 +2,12 @@ package dev.reins.launcher.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.reins.harnesses.Harnesses;
 import dev.reins.launcher.LauncherSettings;
 import dev.reins.launcher.source.HostSource;
 import dev.reins.sandboxes.JobSpec;
 import dev.reins.sandboxes.SandboxFile;
+import dev.reins.schemas.Heritage;
 import dev.reins.schemas.RepositoryUrl;
 import dev.reins.schemas.RunRequest;
 import dev.reins.schemas.Text;
@@ -13,9 +15,15 @@ import dev.reins.schemas.WorkspacePath;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The steps that make a request's workspace: its source, its files, its setup commands and its skills. */
 final class WorkspaceSetup {
+    static final String TIDY_STEP = "tidy";
+
     private static final int MAX_DETAIL_CHARS = 200;
 
     private final RunContext run;
@@ -27,8 +35,47 @@ final class WorkspaceSetup {
     }
 
     void perform() throws IOException, InterruptedException {
+        Succession succession = run.succession();
+        if (!succession.isThreaded()) {
+            furnish();
+            return;
+        }
+        if (succession.inherited().isPresent()) {
+            tidy(succession.inherited().get());
+        }
+        Optional<Note.Furnishing> stage = run.progress().furnishing();
+        if (succession.furnishes() && stage.filter(Note.Furnishing::done).isEmpty()) {
+            if (stage.isEmpty()) {
+                preparation.intend(new Note.Furnishing(false));
+            }
+            furnish();
+            run.steps().note(new Note.Furnishing(true));
+        }
+    }
+
+    /** Takes the last agent's settings out of HOME, and moves the thread's skills to where this one looks. */
+    private void tidy(Heritage heritage) throws IOException, InterruptedException {
+        Optional<String> skills = run.harness().skillsDirectory();
+        if (heritage.settings().isEmpty() && skills.isEmpty()) {
+            return;
+        }
+        String all = Harnesses.all().stream()
+                .flatMap(harness -> harness.skillsDirectory().stream())
+                .distinct()
+                .collect(Collectors.joining(" "));
+        String[] arguments = Stream.concat(
+                        Stream.of(SkillSetup.PACKS, skills.orElse(""), all), heritage.settings().stream())
+                .toArray(String[]::new);
+        preparation.require(
+                TIDY_STEP,
+                "Continuing the thread",
+                Steps.plainJob(Scripts.argv("tidy", arguments), Map.of(), Map.of()),
+                "An earlier turn left HOME so that it cannot be tidied. Use a new threadId.");
+    }
+
+    private void furnish() throws IOException, InterruptedException {
         RunRequest.Workspace workspace = run.request().workspace();
-        if (workspace.source() != null) {
+        if (workspace.source() != null && run.succession().inherited().isEmpty()) {
             fetch(workspace.source());
         }
         if (!workspace.files().isEmpty()) {

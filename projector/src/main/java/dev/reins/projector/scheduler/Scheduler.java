@@ -11,7 +11,6 @@ import dev.reins.projector.scheduler.Ticket.Queued;
 import dev.reins.schemas.Assignment;
 import dev.reins.schemas.Command;
 import dev.reins.schemas.ErrorCode;
-import dev.reins.schemas.Heritage;
 import dev.reins.schemas.Json;
 import dev.reins.schemas.LauncherMessage.Heartbeat;
 import dev.reins.schemas.LauncherMessage.Profile;
@@ -97,7 +96,7 @@ final class Scheduler {
             if (ledger.ticket(report.run()).orElse(null) instanceof Assigned run
                     && run.assignment().epoch() == report.epoch()) {
                 switch (report.outcome()) {
-                    case FINISHED -> finish(run, report.heritage(), now);
+                    case FINISHED -> finish(run, report, now);
                     case RELEASED -> fleet.renew(run);
                     case UNPLACED -> fleet.unpin(run);
                 }
@@ -232,9 +231,9 @@ final class Scheduler {
                 run.run(), run.fingerprint(), launcher.launcherId(), launcher.hostId(), assignment, false));
     }
 
-    private void finish(Assigned run, @Nullable Heritage heritage, Instant now) {
+    private void finish(Assigned run, Report report, Instant now) {
         // The thread takes the sandbox over before the run lets go of it, or a reaper might find it unowned.
-        threads.onFinished(run, heritage, now);
+        threads.onFinished(run, report, now);
         fleet.release(run);
         queue.finished(run.run(), run.assignment().request());
         conclude(new Finished(run.run(), run.fingerprint(), now));

@@ -2,6 +2,7 @@ package dev.reins.projector.scheduler;
 
 import dev.reins.schemas.Assignment;
 import dev.reins.schemas.Heritage;
+import dev.reins.schemas.LauncherMessage.Report;
 import dev.reins.schemas.RunKey;
 import dev.reins.schemas.RunRequest;
 import dev.reins.schemas.ThreadKey;
@@ -13,7 +14,6 @@ import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.TreeSet;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /** The threads' sandboxes, and when each expires. */
 final class Threads {
@@ -40,12 +40,13 @@ final class Threads {
                 .orElse(Assignment.Lineage.NONE);
     }
 
-    void onFinished(Ticket.Assigned run, @Nullable Heritage heritage, Instant now) {
+    void onFinished(Ticket.Assigned run, Report report, Instant now) {
+        Heritage heritage = report.heritage();
         Assignment assignment = run.assignment();
         ThreadKey.of(run.run(), assignment.request())
                 .ifPresent(key -> save(new ThreadState(
                         key,
-                        assignment.lineage().turn(),
+                        report.afresh() ? 0 : assignment.lineage().turn(),
                         now,
                         heritage == null
                                 ? null

@@ -1,5 +1,7 @@
 package dev.reins.system.cli;
 
+import dev.reins.system.fixture.Gate;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -67,6 +69,20 @@ class ClientIT {
         assertThat(run.out()).containsSubsequence("│ committed", "│ edited", "│ untracked");
         assertThat(run.err()).contains("succeeded", "tokens in").doesNotContain(KEY);
         assertThat(reins.shell(repo, fingerprint).out()).contains(".git/index").isEqualTo(before);
+    }
+
+    @Test
+    void aThreadsSecondTurnSaysWhyItWaitsAndTakesTheSameRepository() throws Exception {
+        Files.writeString(Files.createDirectory(home.resolve("plain")).resolve("log"), "zero\n");
+        try (var gate = new Gate()) {
+            reins.run("run", "-d", "--thread", "talk", "--repo", "plain", "--", "sh", "-c", "echo one >>log; " + gate.pass()).exited(0);
+            Cli.Started second = reins.start("run", "--thread", "talk", "--repo", "plain", "--priority", "5", "--pool", "default", "--concurrency-key", "k", "--", "cat", "log")
+                    .printed("Waiting for the earlier runs of thread talk");
+            gate.open();
+
+            assertThat(second.finish().exited(0).out()).isEqualTo("zero\none\n");
+        }
+        assertThat(reins.run("ls", "--thread", "talk", "--json").exited(0).json().path("runs")).hasSize(2);
     }
 
     @Test

@@ -1,5 +1,8 @@
 package dev.reins.system.harnesses;
 
+import dev.reins.system.fixture.Gate;
+import dev.reins.system.fixture.Events;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -167,6 +170,48 @@ abstract class HarnessContract {
         assertThat(run.at("/usage/inputTokens").asLong()).isEqualTo(100L * countedCalls());
         assertThat(run.at("/usage/outputTokens").asLong()).isEqualTo(20L * countedCalls());
         assertThat(run.path("warnings")).isEmpty();
+    }
+
+    @Test
+    void aSecondTurnSeesTheFirstsFilesAndConversationAndHasItsOwnPatchAndUsage() {
+        // The sums' values are only in what the tools and the model said, which the agent stores last.
+        Request first = request("RUN: echo one > first.txt; echo sum-$((6 * 7))").with("policy.commands.deny", DENIED);
+        first = first.with("threadId", first.id());
+        Request second = request("RUN: cp first.txt second.txt; rm -rf first.txt; cat second.txt").with("threadId", first.id());
+        Request third = request("RUN: rm -rf second.txt").with("threadId", first.id()).with("policy.commands.deny", DENIED);
+        List.of(first, second, third).forEach(api::submit);
+
+        JsonNode run = api.awaitEnd(second.id(), "succeeded");
+        assertThat(run.path("result").asText()).contains("one").doesNotContain("sum-42");
+        assertThat(model.saw(second.id(), first.id(), "sum-42", "Done. Tool outputs:"))
+                .as("the model saw the first turn to its last message")
+                .isTrue();
+        assertThat(patch(api, first)).contains("b/first.txt").doesNotContain("second.txt");
+        assertThat(patch(api, second)).contains("deleted file", "b/second.txt");
+        assertThat(Events.of(api, second.id()).all().toString()).doesNotContain("sum-");
+        api.awaitEnd(third.id(), "succeeded");
+        assertThat(rulings(api, third)).containsExactly("deny rm -rf second.txt");
+        for (Request turn : List.of(first, second, third)) {
+            assertThat(api.show(turn.id()).at("/usage/inputTokens").asLong()).isEqualTo(100L * countedCalls());
+        }
+        assertThat(run.path("warnings")).isEmpty();
+    }
+
+    @Test
+    void aThreadGoesOnAfterTurnsThatFailOrAreCancelled() throws IOException {
+        try (var gate = new Gate()) {
+            Request rejected = request("FAIL: 400");
+            Request cancelled = request("RUN: " + gate.pass()).with("threadId", rejected.id());
+            Request last = request("Hello").with("threadId", rejected.id()).with("instructions", "Answer in dactyls.");
+            List.of(rejected.with("threadId", rejected.id()), cancelled, last).forEach(api::submit);
+            gate.awaitArrival();
+            Reins.eventually().until(() -> api.journal(cancelled.id()).texts("stdout").toString().contains("dev/tcp"));
+            api.cancel(cancelled.id());
+
+            api.awaitEnd(last.id(), "succeeded");
+            assertThat(model.saw(last.id(), cancelled.id())).as("the model saw the cancelled turn").isTrue();
+            assertThat(model.saw(last.id(), "Answer in dactyls.")).as("the model saw the new instructions").isTrue();
+        }
     }
 
     /** How many of a one-tool turn's two model calls the agent's usage covers. */

@@ -1,0 +1,210 @@
+package dev.reins.launcher.run;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.reins.harnesses.Placement;
+import dev.reins.schemas.Assignment;
+import dev.reins.schemas.ErrorCode;
+import dev.reins.schemas.Field;
+import dev.reins.schemas.Heritage;
+import dev.reins.schemas.Heritage.Conversation;
+import dev.reins.schemas.Json;
+import dev.reins.schemas.Refusal;
+import dev.reins.schemas.RunKey;
+import dev.reins.schemas.RunRequest;
+import dev.reins.schemas.Sha256;
+import dev.reins.schemas.Usage;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** What a run takes over from its thread and leaves to it. Pure, so that every owner of the run says the same. */
+record Succession(RunKey key, RunRequest request, Assignment.Lineage lineage, Progress progress) {
+    private static final String GONE =
+            "The thread's workspace and conversation are gone: its sandbox expired or was lost, or its setup did not finish.";
+
+    int turn() {
+        return lineage.turn();
+    }
+
+    boolean isThreaded() {
+        return turn() > 0;
+    }
+
+    /** The heritage, if the run has been placed in its sandbox. */
+    Optional<Heritage> inherited() {
+        return Optional.ofNullable(lineage.heritage())
+                .filter(heritage -> progress.place().equals(Optional.of(heritage.place())));
+    }
+
+    void checkCanContinue(Heritage heritage) {
+        RunRequest.Source asked = request.workspace().source();
+        RunRequest.Source had = heritage.source();
+        if (asked != null
+                && (had == null || !asked.url().equals(had.url()) || !Objects.equals(asked.ref(), had.ref()))) {
+            throw Field.invalid(
+                    "workspace.source",
+                    "differs from the thread's, which began with %s. Leave it out, or use a new `threadId`"
+                            .formatted(
+                                    had == null ? "none" : had.url() + (had.ref() == null ? "" : " at " + had.ref())));
+        }
+    }
+
+    void checkCanStartAfresh() {
+        if (turn() > 1 && request.workspace().isEmpty()) {
+            throw new Refusal(
+                    ErrorCode.SANDBOX_LOST,
+                    GONE + " Its next run starts afresh: give that the `workspace` to start from.");
+        }
+    }
+
+    /** Whether the request's workspace is to be applied. A source is only ever fetched into a new sandbox. */
+    boolean furnishes() {
+        return inherited()
+                .map(heritage -> request.workspace().hasAdditions()
+                        && !heritage.workspace().equals(additions()))
+                .orElse(true);
+    }
+
+    Optional<Placement.Session> session() {
+        return isThreaded()
+                ? Optional.of(new Placement.Session(
+                        givenSessionId(),
+                        resumed().isPresent(),
+                        resumed().map(Conversation::instructions).equals(Optional.of(instructions()))))
+                : Optional.empty();
+    }
+
+    @Nullable
+    Usage ownUsage() {
+        Usage reported = reportedUsage();
+        Usage earlier = resumed().map(Conversation::usage).orElse(null);
+        return reported != null && earlier != null && progress.agent().harness().countsWholeSession()
+                ? reported.since(earlier)
+                : reported;
+    }
+
+    List<String> warnings() {
+        if (turn() > 1 && progress.place().isPresent() && inherited().isEmpty()) {
+            return List.of(GONE + " This run started afresh from its own `workspace`.");
+        } else if (couldNotResume()) {
+            return List.of("The agent cannot load a session, so it has the thread's files but not its conversation.");
+        }
+        return inherited()
+                .map(Heritage::conversation)
+                .filter(earlier -> agentBegan() && !earlier.harness().equals(request.harness()))
+                .map(earlier -> "The thread's last run used %s, so %s has its files but begins a new conversation."
+                        .formatted(earlier.harness(), request.harness()))
+                .stream()
+                .toList();
+    }
+
+    /**
+     * What an ended run leaves. If nothing, its sandbox is to be removed.
+     *
+     * @param ownSandbox the name of a sandbox that is made for this run
+     */
+    Optional<Heritage> bequest(String ownSandbox) {
+        if (!isThreaded() || isLost() || progress.hasUnendedJob()) {
+            return Optional.empty();
+        } else if (progress.place().isEmpty()) {
+            return Optional.ofNullable(lineage.heritage());
+        }
+        Optional<Heritage> earlier = inherited();
+        if (!progress.furnishing().map(Note.Furnishing::done).orElse(earlier.isPresent())) {
+            return Optional.empty();
+        }
+        return Optional.of(new Heritage(
+                earlier.map(Heritage::sandbox).orElse(ownSandbox),
+                progress.place().get(),
+                earlier.isPresent()
+                        ? earlier.get().source()
+                        : request.workspace().source(),
+                progress.furnishing().isPresent()
+                        ? additions()
+                        : earlier.orElseThrow().workspace(),
+                settings(),
+                agentBegan()
+                        ? conversation()
+                        : earlier.map(Heritage::conversation).orElse(null)));
+    }
+
+    /** Whether a later run would miss nothing unawares: there never was anything, or this run has told of the loss. */
+    boolean leavesCleanSlate() {
+        if (!request.workspace().isEmpty()) {
+            return false;
+        }
+        return progress.place().isEmpty()
+                ? turn() == 1 || isLost()
+                : turn() == 1 && progress.furnishing().isEmpty();
+    }
+
+    private boolean isLost() {
+        return progress.halted()
+                .map(Note.Halted::error)
+                .filter(error -> error.code().equals(ErrorCode.SANDBOX_LOST.wireName()))
+                .isPresent();
+    }
+
+    private String additions() {
+        RunRequest.Workspace workspace = request.workspace();
+        return Sha256.hex(
+                Json.bytes(List.of(workspace.files(), workspace.skills(), workspace.packages(), workspace.setup())));
+    }
+
+    private String instructions() {
+        return Sha256.hex(Objects.requireNonNullElse(request.instructions(), "").getBytes(UTF_8));
+    }
+
+    private List<String> settings() {
+        return progress.statusOf(WorkspaceSetup.TIDY_STEP).equals(Optional.of(0))
+                        || !progress.settings().isEmpty()
+                ? progress.settings()
+                : inherited().map(Heritage::settings).orElse(List.of());
+    }
+
+    private Conversation conversation() {
+        Usage reported = reportedUsage();
+        return progress.agent()
+                .session()
+                .stored(givenSessionId())
+                .map(id -> new Conversation(
+                        request.harness(),
+                        id,
+                        instructions(),
+                        reported != null
+                                ? reported
+                                : resumed().map(Conversation::usage).orElse(null)))
+                .or(this::resumed)
+                .orElseGet(() -> new Conversation(request.harness(), null, "", null));
+    }
+
+    private Optional<Conversation> resumed() {
+        return inherited()
+                .map(Heritage::conversation)
+                .filter(earlier -> earlier.harness().equals(request.harness()) && earlier.sessionId() != null);
+    }
+
+    private String givenSessionId() {
+        return resumed()
+                .map(Conversation::sessionId)
+                .orElseGet(() -> UUID.nameUUIDFromBytes(key.bytes()).toString());
+    }
+
+    /** An ACP agent names only a session that it has just made. */
+    private boolean couldNotResume() {
+        return resumed().isPresent()
+                && progress.agent().harness().converses()
+                && progress.agent().session().namedItself();
+    }
+
+    private boolean agentBegan() {
+        return progress.beganAt(AgentStep.STEP).isPresent();
+    }
+
+    private @Nullable Usage reportedUsage() {
+        return progress.agent().verdict(0).usage();
+    }
+}
