@@ -35,11 +35,10 @@ class PolicyIT {
             socket.send(approve.formatted(run, awaitApproval(api, run, "touch b"), false))
                     .next("ok");
         }
-        try (var kafka = reins.kafka()) {
-            kafka.command(approve.formatted(run, "mistyped", false).getBytes(UTF_8));
-            kafka.command(approve.formatted(run, awaitApproval(api, run, "touch c"), true)
-                    .getBytes(UTF_8));
-        }
+        var kafka = reins.kafka();
+        kafka.command(approve.formatted(run, "mistyped", false).getBytes(UTF_8));
+        kafka.command(
+                approve.formatted(run, awaitApproval(api, run, "touch c"), true).getBytes(UTF_8));
 
         assertThat(api.awaitEnd(run, "succeeded").path("approvals")).isEmpty();
         assertThat(api.show(run).path("warnings").toString()).containsOnlyOnce("named no approval");
