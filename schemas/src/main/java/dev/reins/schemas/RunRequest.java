@@ -46,6 +46,7 @@ public record RunRequest(
         workspace = requireNonNullElse(workspace, new Workspace(null, List.of(), List.of(), List.of(), List.of()));
         limits = requireNonNullElse(limits, new Limits(null, null, null, null, null, null, null));
         expect = requireNonNullElse(expect, new Expect(false, null, null));
+        model = SCRIPTED_MODEL.equalsIgnoreCase(model) ? SCRIPTED_MODEL : model;
         pool = requireNonNullElse(pool, DEFAULT_POOL);
     }
 

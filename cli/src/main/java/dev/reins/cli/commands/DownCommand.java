@@ -67,7 +67,7 @@ public final class DownCommand implements Callable<Integer> {
         terminal.say("The server has stopped.");
         if (!active.isEmpty()) {
             terminal.warn(
-                    "Still active: %s.\nTheir agents work on, and another launcher on this host or the next `%s` picks them up. `reins down --cancel` ends runs first."
+                    "Still active: %s.\nTheir agents work on, and another launcher on this host or the next `%s` picks them up. With --cancel, `down` ends them first."
                             .formatted(named(active), data.commandLine("up")));
         }
         return cancel && !active.isEmpty() ? ExitCode.FAILED : ExitCode.OK;

@@ -1,5 +1,7 @@
 package dev.reins.harnesses.events;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -22,8 +24,27 @@ public record Brackets(
 
     public record OpenText(Event.Voice voice, String messageId) {}
 
-    /** @param key stands for the agent's own id of the call */
-    public record OpenCall(String key, String toolCallId) {}
+    /**
+     * @param key stands for the agent's own id of the call
+     * @param printed the end of the output that came in fragments, which some agents do not repeat in the result
+     */
+    public record OpenCall(String key, String toolCallId, String printed) {
+        private static final int MAX_PRINTED_CHARS = 4000;
+
+        OpenCall plus(String fragment) {
+            String all = printed + fragment;
+            String tail =
+                    all.length() <= MAX_PRINTED_CHARS ? all : "…" + all.substring(all.length() - MAX_PRINTED_CHARS);
+            // Through UTF-8, so that half a character reads the same after it has been stored.
+            return new OpenCall(key, toolCallId, new String(tail.getBytes(UTF_8), UTF_8));
+        }
+
+        String result(String output) {
+            return output.contains(printed.startsWith("…") ? printed.substring(1) : printed)
+                    ? output
+                    : printed + output;
+        }
+    }
 
     Brackets with(@Nullable OpenText open) {
         return new Brackets(open, calls, lastEnded, started);
@@ -37,6 +58,16 @@ public record Brackets(
         List<OpenCall> more = new ArrayList<>(calls);
         more.add(call);
         return new Brackets(text, more, lastEnded, started);
+    }
+
+    Brackets printed(String key, String fragment) {
+        return new Brackets(
+                text,
+                calls.stream()
+                        .map(call -> call.key().equals(key) ? call.plus(fragment) : call)
+                        .toList(),
+                lastEnded,
+                started);
     }
 
     Brackets closed(OpenCall call) {

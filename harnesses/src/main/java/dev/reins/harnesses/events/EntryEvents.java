@@ -64,7 +64,8 @@ final class EntryEvents {
                     emit(new Event.Warning(Text.cap(text, MAX_NOTE_CHARS)));
                 }
             }
-            case Signal.Printed _ -> {}
+            case Signal.Printed(String id, String text, boolean fragment) ->
+                brackets = fragment ? brackets.printed(keyOf(id), text) : brackets;
             // The final run reports these, and a ruling follows each request.
             default -> closeText();
         }
@@ -154,13 +155,14 @@ final class EntryEvents {
         emit(new Event.ToolCallStart(id, name.isBlank() ? "unknown" : Text.cap(name, MAX_NAME_CHARS)));
         pieces(arguments).forEach(piece -> emit(new Event.ToolCallArgs(id, piece)));
         emit(new Event.ToolCallEnd(id));
-        var call = new OpenCall(key, id);
+        var call = new OpenCall(key, id, "");
         brackets = brackets.opened(call);
         return call;
     }
 
     private void close(OpenCall call, String output, Signal.@Nullable ToolOutcome outcome) {
-        List<String> pieces = output.isEmpty() ? List.of("") : pieces(output);
+        String whole = call.result(output);
+        List<String> pieces = whole.isEmpty() ? List.of("") : pieces(whole);
         for (int i = 0; i < pieces.size(); i++) {
             emit(new Event.ToolCallResult(
                     call.toolCallId(), nextName(), pieces.get(i), outcome, i < pieces.size() - 1));

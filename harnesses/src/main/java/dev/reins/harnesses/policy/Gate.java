@@ -22,7 +22,7 @@ public final class Gate {
 
     private static final int DEADLINE_SECONDS = HOOK_TIMEOUT_SECONDS - 600;
     private static final String REFUSAL =
-            "The policy of this run refused this command. Do not try it in another form; go on without it.";
+            "The policy of this run refused this command. If a variable, eval or a pipe into a shell hid what it runs, write that out in full. Otherwise do not try it in another form; go on without it.";
 
     private static final String SCRIPT = """
             # Exits with 0 only if the tool call on stdin may go ahead.

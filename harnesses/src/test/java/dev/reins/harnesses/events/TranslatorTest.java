@@ -103,6 +103,20 @@ class TranslatorTest {
     }
 
     @Test
+    void outputThatCameOnlyInFragmentsIsTheResult() {
+        var made = new EntryEvents("r", 1, 0, Brackets.NONE);
+        for (String last : List.of("three", "one two three")) {
+            made.add(new Signal.ToolStarted(last, "shell", Json.object()));
+            made.add(new Signal.Printed(last, "one ", true));
+            made.add(new Signal.Printed(last, "two ", true));
+            made.add(new Signal.ToolEnded(last, last, Signal.ToolOutcome.SUCCEEDED));
+        }
+
+        assertThat(json(made.events()).flatMap(event -> event.findValuesAsText("content").stream()))
+                .containsExactly("one two three", "one two three");
+    }
+
+    @Test
     void aLineInPiecesIsReadAcrossRestoresAndAtTheEnd() {
         byte[] line =
                 Json.bytes(Map.of("type", "item.completed", "item", Map.of("type", "agent_message", "text", LONG)));
