@@ -44,6 +44,14 @@ public enum Topic {
                     case WEEK -> agedSettings(Duration.ofDays(7));
                     case HOUR -> agedSettings(Duration.ofHours(1));
                 });
+        if (this == ASSIGNMENTS) {
+            // Launchers and reapers read up to an end offset and then act. Were a record below it compacted away
+            // meanwhile,
+            // for one beyond it, they would miss both. This is far longer than they wait to catch up.
+            settings.put(
+                    "min.compaction.lag.ms",
+                    String.valueOf(Duration.ofMinutes(10).toMillis()));
+        }
         settings.put("max.message.bytes", String.valueOf(MAX_RECORD_BYTES));
         settings.put("unclean.leader.election.enable", "false");
         return settings;
