@@ -3,6 +3,7 @@ package dev.reins.projector;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.reins.schemas.Entry;
+import dev.reins.schemas.Heritage;
 import dev.reins.schemas.Json;
 import dev.reins.schemas.LauncherMessage;
 import dev.reins.schemas.RunKey;
@@ -40,6 +41,10 @@ public final class Samples {
 
     public static LauncherMessage.Report finished(RunKey run, long epoch) {
         return new LauncherMessage.Report(run, epoch, LauncherMessage.Outcome.FINISHED, null);
+    }
+
+    public static Heritage heritage(String sandbox, String place) {
+        return Json.read(json("{'sandbox': '%s', 'place': '%s'}".formatted(sandbox, place)), Heritage.class);
     }
 
     static byte[] admitted() {
