@@ -35,19 +35,24 @@ public final class JournalReader implements AutoCloseable {
 
     /** A run's latest state. It reads the runs topic backwards, so it is quick for a run that has changed lately. */
     public Optional<StoredRun> lookUp(RunKey run) {
+        return latestState(run, endOffset(cluster.partitionOf(Topic.RUNS, run)))
+                .map(ConsumerRecord::value)
+                .map(StoredRun::decode);
+    }
+
+    /** The run's last record below {@code end} in the runs topic, which is a tombstone if it was erased. */
+    Optional<ConsumerRecord<byte[], byte[]>> latestState(RunKey run, long end) {
         TopicPartition partition = cluster.partitionOf(Topic.RUNS, run);
         byte[] key = run.bytes();
         var latest = new AtomicReference<@Nullable ConsumerRecord<byte[], byte[]>>();
-        for (long to = endOffset(partition), window = FIRST_WINDOW;
-                to > 0 && latest.get() == null;
-                to -= window, window *= 2) {
+        for (long to = end, window = FIRST_WINDOW; to > 0 && latest.get() == null; to -= window, window *= 2) {
             fetcher.fetchAll(partition, Math.max(0, to - window), to, record -> {
                 if (Arrays.equals(record.key(), key)) {
                     latest.set(record);
                 }
             });
         }
-        return Optional.ofNullable(latest.get()).map(ConsumerRecord::value).map(StoredRun::decode);
+        return Optional.ofNullable(latest.get());
     }
 
     /** Gives each entry after {@code afterSeq} that is stored now, and returns the state after the last record. */
@@ -93,7 +98,7 @@ public final class JournalReader implements AutoCloseable {
         return new Stretch(chunks, reached);
     }
 
-    private long endOffset(TopicPartition partition) {
+    long endOffset(TopicPartition partition) {
         return requireNonNull(
                 Cluster.await(cluster.endOffsets(List.of(partition))).get(partition));
     }

@@ -5,6 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.reins.journal.RunFollower;
+import dev.reins.schemas.Entry;
+import dev.reins.schemas.Refusal;
+import dev.reins.schemas.Run;
+import dev.reins.schemas.RunKey;
+import dev.reins.schemas.RunStatus;
+import dev.reins.schemas.kafka.Cluster;
 import dev.reins.system.fixture.Api;
 import dev.reins.system.fixture.Entries;
 import dev.reins.system.fixture.Events;
@@ -15,7 +22,10 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
@@ -48,6 +58,12 @@ class CrashIT {
     @AutoClose
     private static Gate eventsEnd;
 
+    @AutoClose
+    private static Cluster cluster;
+
+    private static CompletableFuture<Run> follower;
+    private static CompletableFuture<Run> impatientFollower;
+    private static final List<Entry> followed = Collections.synchronizedList(new ArrayList<>());
     private static Api api;
     private static String flood;
     private static String quiet;
@@ -105,6 +121,11 @@ class CrashIT {
         never.awaitArrival();
         api.awaitLine(splitCharacter, "stdout", "whole");
 
+        cluster = reins.cluster();
+        follower = follow(flood, Reins.PATIENCE, followed::add);
+        var attached = new CompletableFuture<Entry>();
+        impatientFollower = follow(cancelled, Duration.ofSeconds(1), attached::complete);
+        Reins.eventually().until(() -> attached.isDone() && !followed.isEmpty());
         try (var viewer = api.socket().attach(flood, 0)) {
             eventsStart.open();
             api.awaitLine(eventFlood, "stdout", "agent_message");
@@ -115,6 +136,7 @@ class CrashIT {
             reins.kill();
         }
         whileDown.open();
+        Reins.eventually().until(impatientFollower::isDone);
         Instant killed = Instant.now();
         reins.start();
         Duration ready = Duration.between(killed, Instant.now());
@@ -156,6 +178,30 @@ class CrashIT {
                         .distinct())
                 .as("the epochs that wrote its lines")
                 .hasSizeGreaterThan(1);
+    }
+
+    @Test
+    void aJavaFollowerCarriesOnWithNoGapOrRepeat() {
+        Run end = assertThat(follower).succeedsWithin(Reins.PATIENCE).actual();
+
+        assertThat(end.status()).isEqualTo(RunStatus.SUCCEEDED);
+        assertThat(followed.stream()
+                        .map(entry -> entry.seq() + entry.text())
+                        .toList()
+                        .equals(journalOf(flood, "succeeded").all().stream()
+                                .map(entry ->
+                                        entry.path("seq") + entry.path("text").asText())
+                                .toList()))
+                .isTrue();
+        assertThat(followed.getLast().epoch()).isGreaterThan(followed.getFirst().epoch());
+    }
+
+    @Test
+    void aJavaFollowerOutOfPatienceSaysWhereToGoOn() {
+        assertThat(impatientFollower.exceptionNow())
+                .isInstanceOf(Refusal.class)
+                .hasMessageMatching("Kafka has not answered for 1 s .* follow run %s again after entry [1-9]\\d*\\."
+                        .formatted(cancelled));
     }
 
     @Test
@@ -205,5 +251,10 @@ class CrashIT {
     private static Entries journalOf(String runId, String status) {
         long lastSeq = api.awaitEnd(runId, status).path("lastSeq").asLong();
         return api.journal(runId).spanning(0, lastSeq);
+    }
+
+    private static CompletableFuture<Run> follow(String runId, Duration patience, Consumer<Entry> each) {
+        return CompletableFuture.supplyAsync(
+                () -> new RunFollower(cluster, patience).follow(RunKey.of(runId), 0, each), Thread::startVirtualThread);
     }
 }

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
@@ -57,6 +58,41 @@ class RolesIT {
         assertThat(api.output(Request.shell("echo $HOME"))).isEqualTo("/home/agent\n");
         assertThat(List.of(broker, projector, launcher))
                 .noneMatch(role -> role.info().has("url") || role.info().has("token"));
+    }
+
+    @Test
+    void attachCarriesOnWhenOnlyItsGatewayIsKilled(@TempDir Path scratch) throws Exception {
+        try (var whileDown = new Gate();
+                var afterRestart = new Gate()) {
+            String id = api.submit(Request.shell(
+                    "echo before; %s; echo during; %s; echo after".formatted(whileDown.pass(), afterRestart.pass())));
+            Path out = scratch.resolve("out");
+            var attach = new ProcessBuilder(
+                            Reins.ROOT.resolve("bin/reins").toString(),
+                            "attach",
+                            id,
+                            "--data",
+                            gateway.data().toString())
+                    .redirectOutput(out.toFile())
+                    .redirectError(scratch.resolve("err").toFile());
+            attach.environment().keySet().removeAll(Set.of("REINS_URL", "REINS_TOKEN"));
+            Process viewer = attach.start();
+            try {
+                Reins.eventually().until(() -> Files.readString(out).contains("before"));
+                gateway.kill();
+                whileDown.open();
+                afterRestart.awaitArrival();
+                api = gateway.start().api();
+                afterRestart.open();
+
+                assertThat(viewer.waitFor(Reins.PATIENCE)).isTrue();
+                assertThat(scratch.resolve("err")).content().contains("Reconnected");
+                assertThat(viewer.exitValue()).isZero();
+                assertThat(out).hasContent("before\nduring\nafter\n");
+            } finally {
+                viewer.destroyForcibly();
+            }
+        }
     }
 
     @Test
