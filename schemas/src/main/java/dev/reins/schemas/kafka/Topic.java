@@ -20,6 +20,12 @@ public enum Topic {
 
     public static final int MAX_RECORD_BYTES = 2 * 1024 * 1024;
 
+    /**
+     * Launchers read the assignments up to an end offset. If compaction dropped a record meanwhile, for one beyond that
+     * offset, they would miss both. This is far longer than they wait to catch up.
+     */
+    static final Duration ASSIGNMENTS_LAG = Duration.ofMinutes(10);
+
     private final boolean partitionedByRun;
     private final Retention retention;
 
@@ -45,12 +51,7 @@ public enum Topic {
                     case HOUR -> agedSettings(Duration.ofHours(1));
                 });
         if (this == ASSIGNMENTS) {
-            // Launchers and reapers read up to an end offset and then act. Were a record below it compacted away
-            // meanwhile,
-            // for one beyond it, they would miss both. This is far longer than they wait to catch up.
-            settings.put(
-                    "min.compaction.lag.ms",
-                    String.valueOf(Duration.ofMinutes(10).toMillis()));
+            settings.put("min.compaction.lag.ms", String.valueOf(ASSIGNMENTS_LAG.toMillis()));
         }
         settings.put("max.message.bytes", String.valueOf(MAX_RECORD_BYTES));
         settings.put("unclean.leader.election.enable", "false");

@@ -36,6 +36,11 @@ final class TopicRules {
         if (found.replicas() >= 3 && "1".equals(settings.get("min.insync.replicas"))) {
             faults.add("min.insync.replicas=1 would acknowledge records that one broker alone holds. Set it to 2");
         }
+        long lag = Long.parseLong(settings.getOrDefault("min.compaction.lag.ms", "0"));
+        if (topic == Topic.ASSIGNMENTS && lag < Topic.ASSIGNMENTS_LAG.toMillis()) {
+            faults.add("min.compaction.lag.ms=%d could hide a live run from a launcher's reaper. Set it to %d"
+                    .formatted(lag, Topic.ASSIGNMENTS_LAG.toMillis()));
+        }
         String maxBytes = settings.get("max.message.bytes");
         if (maxBytes != null && Long.parseLong(maxBytes) < Topic.MAX_RECORD_BYTES) {
             faults.add("max.message.bytes=%s would refuse large records. Set it to %d"

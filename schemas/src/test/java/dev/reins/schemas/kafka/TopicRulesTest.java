@@ -40,6 +40,14 @@ class TopicRulesTest {
     }
 
     @Test
+    void assignmentsMayNotBeCompactedAtOnce() {
+        assertThat(faults(Topic.ASSIGNMENTS, 1, Topic.RUNS.settings()))
+                .singleElement()
+                .asString()
+                .startsWith("min.compaction.lag.ms=0");
+    }
+
+    @Test
     void anotherPartitionCountIsAFault() {
         for (Topic topic : List.of(Topic.RUNS, Topic.COMMANDS)) {
             assertThat(faults(topic, 4, topic.settings()))
