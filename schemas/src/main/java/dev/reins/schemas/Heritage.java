@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param sandbox the sandbox's name
  * @param workspace the fingerprint of the files, setup and skills that were last applied to it
  * @param settings the files in HOME that were written for an agent, and are still there
+ * @param secrets the names of those that its runs have had, which its files and conversation may hold
  * @param conversation absent until an agent has run
  */
 public record Heritage(
@@ -20,6 +21,7 @@ public record Heritage(
         RunRequest.@Nullable Source source,
         String workspace,
         List<String> settings,
+        List<String> secrets,
         @Nullable Conversation conversation) {
     private static final char KEY_MARK = '~';
 

@@ -1,12 +1,5 @@
 package dev.reins.system;
 
-import dev.reins.system.fixture.SharedServer;
-import java.util.OptionalInt;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.stream.Stream;
-
-import dev.reins.system.fixture.Events;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -22,9 +15,11 @@ import dev.reins.schemas.RunRequest;
 import dev.reins.schemas.Sha256;
 import dev.reins.system.fixture.Api;
 import dev.reins.system.fixture.Entries;
+import dev.reins.system.fixture.Events;
 import dev.reins.system.fixture.Gate;
 import dev.reins.system.fixture.Reins;
 import dev.reins.system.fixture.Request;
+import dev.reins.system.fixture.SharedServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,7 +27,10 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -53,7 +51,8 @@ class AcpIT {
         vocabulary = Files.readString(Reins.ROOT.resolve("system-tests/src/test/resources/acp-stub.sh"));
         grokPin = new PinCache(PinCache.defaultDirectory(System.getenv())).install(Pins.GROK, Duration.ofMinutes(10));
         reins = new Reins("acp")
-                .config(SharedServer.BRIEF_THREADS + "providers: { local: { mounts: [%s] } }".formatted(Json.text(grokPin.toString())))
+                .config(SharedServer.BRIEF_THREADS
+                        + "providers: { local: { mounts: [%s] } }".formatted(Json.text(grokPin.toString())))
                 .start();
         api = reins.api();
     }
@@ -196,26 +195,31 @@ class AcpIT {
 
     @Test
     void aLoadedHistoryIsNotThisRunsAndAFailedLoadBeginsNoNewSession() {
-        String load = "hear; say '\"id\":1,\"result\":{\"protocolVersion\":1,\"agentCapabilities\":{\"loadSession\":true}}'; hear\n";
+        String load =
+                "hear; say '\"id\":1,\"result\":{\"protocolVersion\":1,\"agentCapabilities\":{\"loadSession\":true}}'; hear\n";
         List<String> ids = Stream.of(
-                stub("handshake; message first; finish"),
-                stub(load + "say '\"id\":4,\"error\":{\"code\":-32603,\"message\":\"busy\"}'; hear"),
-                stub(load + "message retold; sleep 999").with("limits.startupSeconds", 2),
-                stub("handshake; finish").with("mcpServers.docs.url", "http://127.0.0.1:1/mcp"),
-                stub(load + """
+                        stub("handshake; message first; finish"),
+                        stub(load + "say '\"id\":4,\"error\":{\"code\":-32603,\"message\":\"busy\"}'; hear"),
+                        stub(load + "message retold; sleep 999").with("limits.startupSeconds", 2),
+                        stub("handshake; finish").with("mcpServers.docs.url", "http://127.0.0.1:1/mcp"),
+                        stub(load + """
                         call old '"kind":"execute","rawInput":{"command":"sudo retold"}'; complete old; message retold
                         say '"id":4,"result":null'; hear; finish""").with("policy.commands.deny", List.of("sudo *")),
-                stub("handshake; finish"))
+                        stub("handshake; finish"))
                 .map(turn -> api.submit(turn.with("threadId", "loads")))
                 .toList();
 
-        assertThat(api.awaitEnd(ids.get(1), "failed").at("/error/message").asText()).contains("could not load", "busy");
+        assertThat(api.awaitEnd(ids.get(1), "failed").at("/error/message").asText())
+                .contains("could not load", "busy");
         assertThat(methods(heard(ids.get(1)))).containsExactly("initialize", "session/load");
-        assertThat(api.awaitEnd(ids.get(2), "failed").at("/error/code").asText()).isEqualTo("startup_timeout");
+        assertThat(api.awaitEnd(ids.get(2), "failed").at("/error/code").asText())
+                .isEqualTo("startup_timeout");
         assertThat(api.awaitEnd(ids.get(4), "succeeded").has("result")).isFalse();
         assertThat(Events.of(api, ids.get(4)).all().toString()).doesNotContain("retold");
-        assertThat(heard(ids.get(4)).subList(1, 3)).allMatch(call -> call.at("/params/sessionId").asText().equals("s"));
-        assertThat(api.awaitEnd(ids.get(5), "succeeded").path("warnings").toString()).contains("cannot load");
+        assertThat(heard(ids.get(4)).subList(1, 3))
+                .allMatch(call -> call.at("/params/sessionId").asText().equals("s"));
+        assertThat(api.awaitEnd(ids.get(5), "succeeded").path("warnings").toString())
+                .contains("cannot load");
     }
 
     @Test

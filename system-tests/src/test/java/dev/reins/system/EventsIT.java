@@ -1,12 +1,11 @@
 package dev.reins.system;
 
-import dev.reins.schemas.Sha256;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.reins.schemas.Sha256;
 import dev.reins.system.fixture.Api;
 import dev.reins.system.fixture.ApiSocket;
 import dev.reins.system.fixture.Events;
@@ -175,7 +174,7 @@ class EventsIT {
                 api.post("/v1/ag-ui", input.formatted(runId)).expect(200).text());
 
         assertThat(api.stdout(runId).text()).isEqualTo("new");
-assertThat(api.show(runId).path("threadId").asText()).isEqualTo("t");
+        assertThat(api.show(runId).path("threadId").asText()).isEqualTo("t");
         assertThat(Events.parse(api.post("/v1/ag-ui", input.formatted(runId)).text()))
                 .isEqualTo(first);
         assertThat(api.post("/v1/ag-ui", input.replace("command", "comand")).problem(400, "invalid_request"))

@@ -1,7 +1,14 @@
 package dev.reins.system;
 
+import static dev.reins.system.fixture.Reins.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.reins.sandboxes.local.LocalProvider;
+import dev.reins.system.fixture.Api;
+import dev.reins.system.fixture.Gate;
 import dev.reins.system.fixture.Reins;
+import dev.reins.system.fixture.Request;
 import dev.reins.system.fixture.SharedServer;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -16,13 +23,6 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
-import static dev.reins.system.fixture.Reins.eventually;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.reins.system.fixture.Api;
-import dev.reins.system.fixture.Gate;
-import dev.reins.system.fixture.Request;
 
 /** What a thread keeps from run to run, with shell scripts as agents. */
 class ThreadsIT {
@@ -35,7 +35,10 @@ class ThreadsIT {
 
     @BeforeAll
     static void start() throws IOException {
-        reins = new Reins("threads").start();
+        reins = new Reins("threads")
+                .env("TOKEN_SOURCE", SharedServer.SECRET)
+                .config("secrets: { API_TOKEN: { env: TOKEN_SOURCE } }")
+                .start();
         api = reins.api();
     }
 
@@ -46,14 +49,17 @@ class ThreadsIT {
         Request third = turn("ls");
         List.of(first, second, third).forEach(api::submit);
 
-        assertThat(api.awaitEnd(third.id(), "succeeded").at("/changes/files").asInt(-1)).isZero();
+        assertThat(api.awaitEnd(third.id(), "succeeded").at("/changes/files").asInt(-1))
+                .isZero();
         assertThat(api.stdout(second.id()).text()).isEqualTo("one\n" + thread + "\n");
         assertThat(patch(first)).contains("+one").doesNotContain("+two");
         assertThat(patch(second)).contains("+two").doesNotContain("+one");
         Path jobs = sandboxWithMemo().orElseThrow().resolve("jobs");
         eventually().ignoreExceptions().untilAsserted(() -> {
             try (Stream<Path> files = Files.walk(jobs, 2)) {
-                assertThat(files.map(file -> file.getFileName().toString())).contains("started").doesNotContain("stdout", "stdin");
+                assertThat(files.map(file -> file.getFileName().toString()))
+                        .contains("started")
+                        .doesNotContain("stdout", "stdin");
             }
         });
     }
@@ -65,7 +71,8 @@ class ThreadsIT {
         assertThat(api.output(turn("cat log"))).isEqualTo("a\n");
         assertThat(api.output(same.with("runId", thread))).isEqualTo("a\n");
 
-        Request other = turn("cat log new").with("workspace.setup", List.of("echo b >>log"))
+        Request other = turn("cat log new")
+                .with("workspace.setup", List.of("echo b >>log"))
                 .with("workspace.files", List.of(Map.of("path", "new", "content", "c\n")));
         assertThat(api.output(other)).isEqualTo("a\nb\nc\n");
         assertThat(patch(other)).isEmpty();
@@ -74,14 +81,17 @@ class ThreadsIT {
     @Test
     void aTurnThatFailsIsCancelledOrNeverStartsKeepsTheWorkspace(@TempDir Path elsewhere) throws IOException {
         assertThat(errorOf(turn("touch failed; false"))).isEqualTo("harness_failed");
-        assertThat(errorOf(turn("touch late; sleep 999").with("limits.idleSeconds", 2))).isEqualTo("idle_timeout");
+        assertThat(errorOf(turn("touch late; sleep 999").with("limits.idleSeconds", 2)))
+                .isEqualTo("idle_timeout");
         try (var gate = new Gate()) {
             String id = api.submit(turn("touch cancelled; " + gate.pass()));
             gate.awaitArrival();
             api.cancel(id);
             api.awaitEnd(id, "cancelled");
         }
-        assertThat(api.run(turn("true").with("workspace.source.url", elsewhere.toString())).at("/error/message").asText())
+        assertThat(api.run(turn("true").with("workspace.source.url", elsewhere.toString()))
+                        .at("/error/message")
+                        .asText())
                 .contains("workspace.source", "differs");
         api.awaitEnd(api.submit(turn("true").with("secrets", List.of("UNKNOWN"))), "failed");
 
@@ -91,7 +101,8 @@ class ThreadsIT {
     @Test
     void aSandboxWhoseSetupFailedOrWasCancelledIsNeverReused() throws IOException {
         api.output(turn("echo %s >~/memo".formatted(thread)));
-        assertThat(errorOf(turn("true").with("workspace.setup", List.of("touch half; false")))).isEqualTo("setup_failed");
+        assertThat(errorOf(turn("true").with("workspace.setup", List.of("touch half; false"))))
+                .isEqualTo("setup_failed");
         eventually().ignoreExceptions().until(() -> sandboxWithMemo().isEmpty());
         try (var gate = new Gate()) {
             String id = api.submit(turn("true").with("workspace.setup", List.of("touch half; " + gate.pass())));
@@ -121,31 +132,51 @@ class ThreadsIT {
     void aFirstTurnThatNeverHadASandboxCostsTheNextNothing() {
         api.awaitEnd(api.submit(turn("true").with("secrets", List.of("UNKNOWN"))), "failed");
 
-        assertThat(api.awaitEnd(api.submit(turn("true")), "succeeded").path("warnings")).isEmpty();
+        assertThat(api.awaitEnd(api.submit(turn("true")), "succeeded").path("warnings"))
+                .isEmpty();
     }
 
     @Test
     void settingsDoNotLingerAndSkillsFollowAChangeOfHarness() {
         String list = "cd; find . -type f -not -path './.reins/*'; cat .*/skills/tides/SKILL.md";
-        Request first = skilled(stub("grok", list), "ebb").with("instructions", "Be brief.")
-                .with("policy.commands.deny", List.of("sudo *")).with("mcpServers.docs.command", List.of("true"));
+        Request first = skilled(stub("grok", list), "ebb")
+                .with("instructions", "Be brief.")
+                .with("policy.commands.deny", List.of("sudo *"))
+                .with("mcpServers.docs.command", List.of("true"));
         assertThat(printedBy(first)).contains("AGENTS.md", "hooks/reins.json", "docs.sh", "ebb");
 
-        assertThat(printedBy(skilled(stub("grok", list), "flow"))).contains("config.toml", "flow")
+        assertThat(printedBy(skilled(stub("grok", list), "flow")))
+                .contains("config.toml", "flow")
                 .doesNotContain("AGENTS.md", "hooks/", "docs.sh", "ebb");
 
         Request changed = stub("codex", list);
-        assertThat(printedBy(changed)).contains(".agents/skills/tides/SKILL.md", "flow").doesNotContain(".grok");
+        assertThat(printedBy(changed))
+                .contains(".agents/skills/tides/SKILL.md", "flow")
+                .doesNotContain(".grok");
         assertThat(api.show(changed.id()).path("warnings").toString()).contains("used grok", "new conversation");
     }
 
     @Test
+    void anEarlierTurnsSecretIsMaskedButNotGiven() {
+        api.output(turn("echo $API_TOKEN >kept").with("secrets", List.of("API_TOKEN")));
+        api.output(turn("true"));
+        Request later = turn("echo ${API_TOKEN-unset}; cat kept; cp kept copy");
+
+        assertThat(api.output(later)).startsWith("unset\n").hasLineCount(2).doesNotContain(SharedServer.SECRET);
+        assertThat(patch(later)).isEmpty();
+    }
+
+    @Test
     void twoTenantsThreadsOfOneNameAreApart() throws Exception {
-        try (var ours = new Gate(); var theirs = new Gate()) {
+        try (var ours = new Gate();
+                var theirs = new Gate()) {
             api.submit(turn("touch ours; " + ours.pass()));
             ours.awaitArrival();
             for (Request request : List.of(turn("touch theirs"), turn("[ \"$(ls)\" = theirs ] && " + theirs.pass()))) {
-                reins.kafka().command("{\"op\":\"submit\",\"tenant\":\"other\",\"request\":%s}".formatted(request).getBytes(UTF_8));
+                reins.kafka()
+                        .command("{\"op\":\"submit\",\"tenant\":\"other\",\"request\":%s}"
+                                .formatted(request)
+                                .getBytes(UTF_8));
             }
             theirs.awaitArrival();
         }
@@ -157,7 +188,8 @@ class ThreadsIT {
     void aThreadSurvivesAKillInMidTurn() throws Exception {
         api.output(turn("echo one >log"));
         try (var gate = new Gate()) {
-            Request second = turn("echo two >>log; " + gate.pass()).with("workspace.setup", List.of("echo setup >>log"));
+            Request second =
+                    turn("echo two >>log; " + gate.pass()).with("workspace.setup", List.of("echo setup >>log"));
             api.submit(second);
             gate.awaitArrival();
             reins.kill();

@@ -5,10 +5,14 @@ import dev.reins.launcher.LauncherSettings;
 import dev.reins.launcher.secrets.Masker;
 import dev.reins.launcher.secrets.ModelKey;
 import dev.reins.launcher.secrets.Vault;
+import dev.reins.schemas.Assignment;
+import dev.reins.schemas.Refusal;
 import dev.reins.schemas.RunRequest;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -17,12 +21,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param variables the request's {@code secrets}, and those of its MCP servers
  * @param gitTokens those of the source and the skill packs, by the secret's name
+ * @param earlier those of the thread's earlier runs, which this one is not given but may come across
  */
 record Credentials(
         Map<String, String> variables,
         Map<String, String> gitTokens,
+        List<String> earlier,
         @Nullable String modelKey) {
-    static Credentials resolve(String tenant, RunRequest request, Harness harness, LauncherSettings settings) {
+    static Credentials resolve(String tenant, Assignment assignment, Harness harness, LauncherSettings settings) {
+        RunRequest request = assignment.request();
         Vault vault = settings.vault();
         Map<String, String> variables = new HashMap<>();
         request.secretVariables().forEach(name -> variables.put(name, vault.forRun(tenant, name)));
@@ -33,7 +40,19 @@ record Credentials(
                         request.workspace().skills().stream().map(RunRequest.SkillPack::tokenSecret))
                 .filter(Objects::nonNull)
                 .forEach(name -> gitTokens.put(name, vault.forRun(tenant, name)));
-        return new Credentials(variables, gitTokens, modelKey(request, harness, settings));
+        List<String> earlier = Optional.ofNullable(assignment.lineage().heritage()).stream()
+                .flatMap(heritage -> heritage.secrets().stream())
+                .flatMap(name -> unlessWithdrawn(vault, tenant, name))
+                .toList();
+        return new Credentials(variables, gitTokens, earlier, modelKey(request, harness, settings));
+    }
+
+    private static Stream<String> unlessWithdrawn(Vault vault, String tenant, String name) {
+        try {
+            return Stream.of(vault.forRun(tenant, name));
+        } catch (Refusal withdrawn) {
+            return Stream.empty();
+        }
     }
 
     private static @Nullable String modelKey(RunRequest request, Harness harness, LauncherSettings settings) {
@@ -45,10 +64,13 @@ record Credentials(
     }
 
     Masker masker() {
-        return new Masker(
-                Stream.of(variables.values().stream(), gitTokens.values().stream(), Stream.ofNullable(modelKey))
-                        .flatMap(values -> values)
-                        .toList());
+        return new Masker(Stream.of(
+                        variables.values().stream(),
+                        gitTokens.values().stream(),
+                        earlier.stream(),
+                        Stream.ofNullable(modelKey))
+                .flatMap(values -> values)
+                .toList());
     }
 
     @Override

@@ -165,7 +165,7 @@ public final class RunDriver {
 
     private RunContext open(RunLog log) throws IOException {
         Harness harness = log.progress().agent().harness();
-        Credentials credentials = Credentials.resolve(key.tenant(), assignment.request(), harness, services.settings());
+        Credentials credentials = Credentials.resolve(key.tenant(), assignment, harness, services.settings());
         masker = credentials.masker();
         SandboxProvider provider = provider();
         if (!provider.isolates()) {

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a run takes over from its thread and leaves to it. Pure, so that every owner of the run says the same. */
@@ -126,6 +127,11 @@ record Succession(RunKey key, RunRequest request, Assignment.Lineage lineage, Pr
                         ? additions()
                         : earlier.orElseThrow().workspace(),
                 settings(),
+                Stream.concat(
+                                earlier.stream().flatMap(heritage -> heritage.secrets().stream()),
+                                request.secretVariables().stream())
+                        .distinct()
+                        .toList(),
                 agentBegan()
                         ? conversation()
                         : earlier.map(Heritage::conversation).orElse(null)));

@@ -184,7 +184,7 @@ class SchedulerTest {
 
     @Test
     void aThreadWaitsForItsHostAndSaysSoUntilItExpires() {
-        var heritage = new Heritage("name", "place", null, "", List.of(), null);
+        var heritage = new Heritage("name", "place", null, "", List.of(), List.of(), null);
         beat(FIRST);
         submit("a", ", 'threadId': 't'");
         submit("b", ", 'threadId': 't'");

@@ -1,7 +1,5 @@
 package dev.reins.system.cli;
 
-import dev.reins.system.fixture.Gate;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.reins.cli.server.DataDirectory;
 import dev.reins.cli.server.ServerInfo;
 import dev.reins.launcher.scripted.ScriptedModelServer;
+import dev.reins.system.fixture.Gate;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.OptionalInt;
@@ -75,14 +74,43 @@ class ClientIT {
     void aThreadsSecondTurnSaysWhyItWaitsAndTakesTheSameRepository() throws Exception {
         Files.writeString(Files.createDirectory(home.resolve("plain")).resolve("log"), "zero\n");
         try (var gate = new Gate()) {
-            reins.run("run", "-d", "--thread", "talk", "--repo", "plain", "--", "sh", "-c", "echo one >>log; " + gate.pass()).exited(0);
-            Cli.Started second = reins.start("run", "--thread", "talk", "--repo", "plain", "--priority", "5", "--pool", "default", "--concurrency-key", "k", "--", "cat", "log")
+            reins.run(
+                            "run",
+                            "-d",
+                            "--thread",
+                            "talk",
+                            "--repo",
+                            "plain",
+                            "--",
+                            "sh",
+                            "-c",
+                            "echo one >>log; " + gate.pass())
+                    .exited(0);
+            Cli.Started second = reins.start(
+                            "run",
+                            "--thread",
+                            "talk",
+                            "--repo",
+                            "plain",
+                            "--priority",
+                            "5",
+                            "--pool",
+                            "default",
+                            "--concurrency-key",
+                            "k",
+                            "--",
+                            "cat",
+                            "log")
                     .printed("Waiting for the earlier runs of thread talk");
             gate.open();
 
             assertThat(second.finish().exited(0).out()).isEqualTo("zero\none\n");
         }
-        assertThat(reins.run("ls", "--thread", "talk", "--json").exited(0).json().path("runs")).hasSize(2);
+        assertThat(reins.run("ls", "--thread", "talk", "--json")
+                        .exited(0)
+                        .json()
+                        .path("runs"))
+                .hasSize(2);
     }
 
     @Test

@@ -1,13 +1,12 @@
 package dev.reins.system.harnesses;
 
-import dev.reins.system.fixture.Gate;
-import dev.reins.system.fixture.Events;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.reins.system.fixture.AgentServers;
 import dev.reins.system.fixture.Api;
+import dev.reins.system.fixture.Events;
+import dev.reins.system.fixture.Gate;
 import dev.reins.system.fixture.McpServers;
 import dev.reins.system.fixture.Reins;
 import dev.reins.system.fixture.Request;
@@ -175,10 +174,13 @@ abstract class HarnessContract {
     @Test
     void aSecondTurnSeesTheFirstsFilesAndConversationAndHasItsOwnPatchAndUsage() {
         // The sums' values are only in what the tools and the model said, which the agent stores last.
-        Request first = request("RUN: echo one > first.txt; echo sum-$((6 * 7))").with("policy.commands.deny", DENIED);
+        Request first =
+                request("RUN: echo one > first.txt; echo sum-$((6 * 7))").with("policy.commands.deny", DENIED);
         first = first.with("threadId", first.id());
-        Request second = request("RUN: cp first.txt second.txt; rm -rf first.txt; cat second.txt").with("threadId", first.id());
-        Request third = request("RUN: rm -rf second.txt").with("threadId", first.id()).with("policy.commands.deny", DENIED);
+        Request second = request("RUN: cp first.txt second.txt; rm -rf first.txt; cat second.txt")
+                .with("threadId", first.id());
+        Request third =
+                request("RUN: rm -rf second.txt").with("threadId", first.id()).with("policy.commands.deny", DENIED);
         List.of(first, second, third).forEach(api::submit);
 
         JsonNode run = api.awaitEnd(second.id(), "succeeded");
@@ -205,12 +207,20 @@ abstract class HarnessContract {
             Request last = request("Hello").with("threadId", rejected.id()).with("instructions", "Answer in dactyls.");
             List.of(rejected.with("threadId", rejected.id()), cancelled, last).forEach(api::submit);
             gate.awaitArrival();
-            Reins.eventually().until(() -> api.journal(cancelled.id()).texts("stdout").toString().contains("dev/tcp"));
+            Reins.eventually()
+                    .until(() -> api.journal(cancelled.id())
+                            .texts("stdout")
+                            .toString()
+                            .contains("dev/tcp"));
             api.cancel(cancelled.id());
 
             api.awaitEnd(last.id(), "succeeded");
-            assertThat(model.saw(last.id(), cancelled.id())).as("the model saw the cancelled turn").isTrue();
-            assertThat(model.saw(last.id(), "Answer in dactyls.")).as("the model saw the new instructions").isTrue();
+            assertThat(model.saw(last.id(), cancelled.id()))
+                    .as("the model saw the cancelled turn")
+                    .isTrue();
+            assertThat(model.saw(last.id(), "Answer in dactyls."))
+                    .as("the model saw the new instructions")
+                    .isTrue();
         }
     }
 
@@ -273,7 +283,9 @@ abstract class HarnessContract {
             proxy.configureBlocking(false);
             String url = "http://127.0.0.1:" + proxy.socket().getLocalPort();
 
-            result(request("RUN: true").with("env", Map.of("HTTPS_PROXY", url, "NO_PROXY", "127.0.0.1")));
+            Request first = request("RUN: true").with("env", Map.of("HTTPS_PROXY", url, "NO_PROXY", "127.0.0.1"));
+            result(first.with("threadId", first.id()));
+            result(first.with("threadId", first.id()).with("runId", first.id() + "-resumed"));
 
             assertThat(proxy.accept()).as("a connection on its way out").isNull();
         }
