@@ -48,6 +48,10 @@ public final class Turn {
     }
 
     public void observe(Signal signal) {
+        if (ending != null && harness.converses() && signal instanceof Signal.Message) {
+            // It has answered its prompt, and is about to be stopped, perhaps in the middle of this.
+            return;
+        }
         switch (signal) {
             case Signal.Message message -> remember(message);
             case Signal.ToolEnded tool -> remember(tool);

@@ -63,7 +63,8 @@ final class Pulse {
 
     private void working() {
         started = true;
-        ended = false;
+        // One that converses has answered its only prompt. Grok may yet speak of a command that it left running.
+        ended &= harness.converses();
     }
 
     /** @param waiting whether it is a person who keeps the agent waiting */
