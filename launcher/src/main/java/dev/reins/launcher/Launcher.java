@@ -19,7 +19,6 @@ import dev.reins.schemas.LauncherMessage.Outcome;
 import dev.reins.schemas.LauncherMessage.Profile;
 import dev.reins.schemas.LauncherMessage.Report;
 import dev.reins.schemas.RunKey;
-import dev.reins.schemas.RunRequest;
 import dev.reins.schemas.Sha256;
 import dev.reins.schemas.kafka.Cluster;
 import dev.reins.schemas.kafka.Topic;
@@ -39,7 +38,6 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.clients.producer.RecordMetadata;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -201,13 +199,17 @@ public final class Launcher extends VerticleBase {
         });
     }
 
-    private Future<RecordMetadata> send(boolean leaving) {
+    private Future<?> send(boolean leaving) {
         List<Report> reports = owned.values().stream()
                 .flatMap(run -> Stream.ofNullable(run.report))
                 .toList();
         byte[] heartbeat = Json.bytes(new Heartbeat(profile, reports, leaving));
-        return Future.fromCompletionStage(
-                Cluster.send(heartbeats, new ProducerRecord<>(cluster.name(Topic.LAUNCHERS), heartbeat)), context);
+        // Not on a virtual thread: busy runs may hold every carrier for longer than a lease.
+        return context.executeBlocking(
+                () -> heartbeats
+                        .send(new ProducerRecord<>(cluster.name(Topic.LAUNCHERS), heartbeat))
+                        .get(),
+                false);
     }
 
     /** Agents work on. The scheduler hands their runs to another launcher on this host, or to this one's next boot. */
@@ -217,10 +219,7 @@ public final class Launcher extends VerticleBase {
         reaper.close();
         beating = true;
         owned.values().forEach(run -> run.driver.abandon());
-        boolean modelInUse = owned.values().stream()
-                .anyMatch(run -> (run.report == null || run.report.outcome() != Outcome.FINISHED)
-                        && RunRequest.SCRIPTED_MODEL.equals(
-                                run.assignment.request().model()));
+
         return send(true)
                 .timeout(LAST_WORD_PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
                 .transform(_ -> context.executeBlocking(() -> {
@@ -228,9 +227,7 @@ public final class Launcher extends VerticleBase {
                     services.writer().close();
                     services.reader().close();
                     services.settings().providers().forEach(SandboxProvider::close);
-                    if (!modelInUse) {
-                        services.scriptedModel().stop();
-                    }
+                    services.scriptedModel().stopUnlessLeased();
                     return true;
                 }));
     }

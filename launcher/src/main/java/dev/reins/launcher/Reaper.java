@@ -11,6 +11,7 @@ import dev.reins.schemas.kafka.Cluster;
 import dev.reins.schemas.kafka.Topic;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +32,7 @@ import org.slf4j.LoggerFactory;
 final class Reaper implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Reaper.class);
     private static final Duration INTERVAL = Duration.ofSeconds(30);
+    private static final Duration FIRST_RETRY = Duration.ofSeconds(1);
 
     private final List<SandboxProvider> providers;
     private final SandboxNames names;
@@ -61,6 +63,7 @@ final class Reaper implements AutoCloseable {
     /** For a sandbox whose run has ended. It may be another launcher's, and so not in any list of ours. */
     void retry(SandboxProvider provider, String place) {
         failedTeardowns.add(new Leftover(provider, place));
+        due.release();
     }
 
     private synchronized void onRecord(ConsumerRecord<byte[], byte[]> record) {
@@ -82,11 +85,16 @@ final class Reaper implements AutoCloseable {
     private void work() {
         follower.begin();
         try {
+            Duration pause = INTERVAL;
             while (true) {
                 due.drainPermits();
                 failedTeardowns.removeIf(leftover -> remove(leftover.provider(), leftover.place()));
                 providers.forEach(this::sweep);
-                var _ = due.tryAcquire(INTERVAL.toSeconds(), TimeUnit.SECONDS);
+                if (failedTeardowns.isEmpty()) {
+                    pause = INTERVAL;
+                }
+                boolean woken = due.tryAcquire(pause.toSeconds(), TimeUnit.SECONDS);
+                pause = woken ? FIRST_RETRY : Collections.min(List.of(pause.multipliedBy(2), INTERVAL));
             }
         } catch (InterruptedException | InterruptException _) {
             // Closed.

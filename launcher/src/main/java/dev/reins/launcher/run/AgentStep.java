@@ -10,6 +10,7 @@ import dev.reins.harnesses.policy.CommandPolicy;
 import dev.reins.harnesses.policy.Gate;
 import dev.reins.launcher.ModelSettings;
 import dev.reins.launcher.pins.PinCache;
+import dev.reins.launcher.scripted.DetachedModel;
 import dev.reins.sandboxes.JobSpec;
 import dev.reins.sandboxes.Restraints;
 import dev.reins.sandboxes.SandboxFile;
@@ -97,7 +98,7 @@ final class AgentStep {
 
     private Placement.@Nullable Model model() throws IOException, InterruptedException {
         if (RunRequest.SCRIPTED_MODEL.equals(run.request().model())) {
-            return new Placement.Model(run.services().scriptedModel().baseUrl(), RunRequest.SCRIPTED_MODEL);
+            return new Placement.Model(leaseScriptedModel(), RunRequest.SCRIPTED_MODEL);
         }
         ModelSettings settings = run.services()
                 .settings()
@@ -108,6 +109,19 @@ final class AgentStep {
                 .vendor()
                 .map(vendor -> new Placement.Model(requireNonNullElse(settings.baseUrl(), vendor.baseUrl()), name))
                 .orElse(null);
+    }
+
+    /** An heir keeps to the first owner's model, whose address the agent may have been given. */
+    private String leaseScriptedModel() throws IOException, InterruptedException {
+        Optional<DetachedModel> leased = run.progress().leasedModel();
+        DetachedModel model = leased.orElse(run.services().scriptedModel());
+        String url = model.lease(
+                run.services().sandboxNames().of(run.key()),
+                Deadline.total(run.request(), run.progress().startedAt()).at());
+        if (leased.isEmpty()) {
+            run.steps().note(new Note.Leased(model.directory().toString()));
+        }
+        return url;
     }
 
     private JobSpec spec(Launch launch, List<Path> tools, Restraints restraints) {

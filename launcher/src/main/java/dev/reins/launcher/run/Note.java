@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "note")
 @JsonSubTypes({
     @JsonSubTypes.Type(value = Note.Placed.class, name = "placed"),
+    @JsonSubTypes.Type(value = Note.Leased.class, name = "leased"),
     @JsonSubTypes.Type(value = Note.Began.class, name = "began"),
     @JsonSubTypes.Type(value = Note.Stopping.class, name = "stopping"),
     @JsonSubTypes.Type(value = Note.Ended.class, name = "ended"),
@@ -51,6 +52,9 @@ sealed interface Note {
     }
 
     record Ended(String step, int status) implements Note {}
+
+    /** The run has a lease on the scripted model of this directory, and keeps to that one. */
+    record Leased(String modelDirectory) implements Note {}
 
     /** The run is cut short, and only its work is still to be saved. With no error, it was cancelled. */
     record Halted(@Nullable RunError error) implements Note {}

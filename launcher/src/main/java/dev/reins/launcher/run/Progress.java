@@ -3,12 +3,14 @@ package dev.reins.launcher.run;
 import static java.util.Objects.requireNonNull;
 
 import dev.reins.harnesses.Harness;
+import dev.reins.launcher.scripted.DetachedModel;
 import dev.reins.schemas.Entry;
 import dev.reins.schemas.Json;
 import dev.reins.schemas.RunRequest;
 import dev.reins.schemas.RunStatus;
 import dev.reins.schemas.StatusChange;
 import dev.reins.schemas.Text;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -34,6 +36,7 @@ final class Progress {
     private final Set<String> warnings = new LinkedHashSet<>();
     private @Nullable Instant startedAt;
     private @Nullable String place;
+    private @Nullable Path model;
     private Note.@Nullable Halted halted;
     private StatusChange status = StatusChange.to(RunStatus.PREPARING, null);
     private Note.@Nullable Furnishing furnishing;
@@ -83,6 +86,7 @@ final class Progress {
                     agent.began(entry);
                 }
             }
+            case Note.Leased leased -> model = Path.of(leased.modelDirectory());
             case Note.Stopping stop -> stoppedSteps.put(lastStep, stop);
             case Note.Ended(String step, int status) -> {
                 endedSteps.put(step, status);
@@ -140,6 +144,10 @@ final class Progress {
 
     List<String> settings() {
         return settings;
+    }
+
+    Optional<DetachedModel> leasedModel() {
+        return Optional.ofNullable(model).map(DetachedModel::new);
     }
 
     Optional<Instant> beganAt(String step) {

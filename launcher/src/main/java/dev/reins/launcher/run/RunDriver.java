@@ -161,6 +161,8 @@ public final class RunDriver {
                 Expectations.check(run);
             }
         });
+        progress.leasedModel()
+                .ifPresent(model -> model.release(services.sandboxNames().of(key)));
     }
 
     private RunContext open(RunLog log) throws IOException {
@@ -209,6 +211,8 @@ public final class RunDriver {
             throw notOurs;
         } catch (IOException | RuntimeException e) {
             if (!abandoned) {
+                // An owner that wakes from a pause finds its sandbox fenced, which is no fault.
+                log.confirm();
                 LOG.error("Run {} failed in the launcher", key, e);
             }
             error = Outcomes.isDiskFull(e)

@@ -88,7 +88,8 @@ final class Steps {
             }
         });
         haltIfOver(deadline);
-        Thread thread = Thread.startVirtualThread(task);
+        // A long copy would hold a virtual thread's carrier throughout.
+        Thread thread = Thread.ofPlatform().daemon().start(task);
         try {
             return task.get(deadline.left(Instant.now()).toMillis(), TimeUnit.MILLISECONDS);
         } catch (CancellationException e) {

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -21,7 +22,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The scripted model in a process of its own, so that agents keep their model when the launcher dies. The process is
- * found again through its directory, and exits when that is deleted. Thread-safe.
+ * found again through its directory. It exits when that is deleted, or when its starter has gone and no run has a lease
+ * on it. Thread-safe.
  */
 public final class DetachedModel {
     private static final Logger LOG = LoggerFactory.getLogger(DetachedModel.class);
@@ -41,6 +43,35 @@ public final class DetachedModel {
 
     public DetachedModel(Path directory) {
         this.directory = directory.toAbsolutePath();
+    }
+
+    public Path directory() {
+        return directory;
+    }
+
+    /** As {@link #baseUrl}, and keeps it serving until the holder {@linkplain #release releases} it or the time has come. */
+    public String lease(String holder, Instant until) throws IOException, InterruptedException {
+        new Leases(directory).grant(holder, until);
+        return baseUrl();
+    }
+
+    /** From any process. */
+    public void release(String holder) {
+        try {
+            new Leases(directory).end(holder);
+        } catch (IOException e) {
+            LOG.warn(
+                    "The scripted model in {} may serve on until a finished run's timeout: {}",
+                    directory,
+                    e.toString());
+        }
+    }
+
+    /** Ends the process unless a run, which another launcher may have taken over, still needs it. */
+    public void stopUnlessLeased() throws IOException {
+        if (!new Leases(directory).anyHolds()) {
+            stop();
+        }
     }
 
     /** The model's address, ending in {@code /v1}. Starts it unless it is running. */

@@ -8,6 +8,7 @@ import java.io.File;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.concurrent.Callable;
@@ -28,7 +29,8 @@ class DetachedModelTest {
     /** Stands in for a launcher. */
     static final class Starter {
         public static void main(String[] arguments) throws Exception {
-            System.out.println(new DetachedModel(Path.of(arguments[0])).baseUrl());
+            System.out.println(new DetachedModel(Path.of(arguments[0]))
+                    .lease("run", Instant.now().plusSeconds(600)));
             System.in.transferTo(OutputStream.nullOutputStream());
         }
 
@@ -36,7 +38,7 @@ class DetachedModelTest {
     }
 
     @Test
-    void outlivesItsStarterAndIsFoundAgain() throws Exception {
+    void outlivesItsStarterUntilEveryLeaseIsReleasedOrOver() throws Exception {
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
         Process starter = new ProcessBuilder(
                         java,
@@ -54,8 +56,13 @@ class DetachedModelTest {
         assertThat(Files.readString(Path.of("/proc/" + model.pid() + "/environ"))
                         .split("\0"))
                 .allMatch(variable -> variable.startsWith("LC_ALL=") || variable.startsWith("CLASSPATH="));
-        new DetachedModel(directory).stop();
-        assertThat(model.process()).isEmpty();
+        var heirs = new DetachedModel(directory);
+        heirs.stopUnlessLeased();
+        assertThat(heirs.lease("overdue", Instant.now())).isEqualTo(url);
+        assertAnswers(url);
+
+        heirs.release("run");
+        await().until(() -> model.process().isEmpty());
     }
 
     @Test

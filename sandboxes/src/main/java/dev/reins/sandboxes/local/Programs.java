@@ -67,7 +67,8 @@ final class Programs {
     private static String within(Duration deadline, String purpose, Process process, Callable<String> work)
             throws IOException {
         var task = new FutureTask<>(work);
-        Thread.startVirtualThread(task);
+        // A read from a pipe would hold a virtual thread's carrier, and a few slow programs would then stall all runs.
+        Thread.ofPlatform().daemon().start(task);
         try {
             return task.get(deadline.toSeconds(), TimeUnit.SECONDS);
         } catch (ExecutionException e) {
