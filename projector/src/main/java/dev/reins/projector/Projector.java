@@ -28,6 +28,7 @@ public final class Projector implements AutoCloseable {
 
     private final KafkaStreams streams;
     private final ErasureWorker eraser;
+    private final TransactionWatch transactions;
     private final CompletableFuture<Boolean> running = new CompletableFuture<>();
 
     /** @param instanceId the same across restarts, and different for each projector */
@@ -49,19 +50,25 @@ public final class Projector implements AutoCloseable {
             }
         });
         eraser = new ErasureWorker(cluster);
+        transactions = new TransactionWatch(cluster, applicationId(cluster));
     }
 
     /** Completes once the stores are restored and records are being processed. */
     public CompletableFuture<Boolean> start() {
         streams.start();
         eraser.start();
+        transactions.start();
         return running.orTimeout(START_PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    private static String applicationId(Cluster cluster) {
+        return cluster.prefix() + ".projector";
     }
 
     private static Map<String, Object> settings(Cluster cluster, String instanceId, Path stateDirectory) {
         var settings = new HashMap<>(cluster.connection());
         int replicas = TopicSetup.replicas(cluster);
-        settings.put(StreamsConfig.APPLICATION_ID_CONFIG, cluster.prefix() + ".projector");
+        settings.put(StreamsConfig.APPLICATION_ID_CONFIG, applicationId(cluster));
         settings.put(StreamsConfig.STATE_DIR_CONFIG, stateDirectory.toString());
         settings.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
         settings.put(StreamsConfig.DEFAULT_KEY_SERDE_CLASS_CONFIG, Serdes.ByteArraySerde.class);
@@ -94,6 +101,7 @@ public final class Projector implements AutoCloseable {
 
     @Override
     public void close() {
+        transactions.close();
         eraser.close();
         streams.close(CLOSE_PATIENCE);
     }

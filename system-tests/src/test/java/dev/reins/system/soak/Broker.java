@@ -1,9 +1,12 @@
 package dev.reins.system.soak;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.reins.system.fixture.Reins;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -11,12 +14,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.kafka.common.Uuid;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.net.ConnectException;
-import java.net.BindException;
 import java.util.Random;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.metadata.storage.Formatter;
 
 /** One node of a KRaft cluster on loopback, run by Kafka's own main class. Its timings are Kafka's defaults. */
@@ -39,7 +38,12 @@ final class Broker implements Victim {
     /** Formats three nodes, and writes a client's settings. */
     static List<Broker> three(Path directory, Path clientFile, List<String> javaOptions) throws Exception {
         // Below the range of outgoing connections, one of which could take the port of a broker that is down.
-        int[] ports = new Random().ints(10_000, 20_000).distinct().filter(Broker::isFree).limit(6).toArray();
+        int[] ports = new Random()
+                .ints(10_000, 20_000)
+                .distinct()
+                .filter(Broker::isFree)
+                .limit(6)
+                .toArray();
         String clusterId = Uuid.randomUuid().toString();
         List<Broker> brokers = new ArrayList<>();
         for (int id = 1; id <= 3; id++) {
@@ -60,7 +64,8 @@ final class Broker implements Victim {
                     num.io.threads=4
                     log.cleaner.dedupe.buffer.size=16777216
                     metric.reporters=
-                    """.formatted(id, logs, ports[id - 1], ports[id + 2], ports[3], ports[4], ports[5]));
+                    """.formatted(
+                            id, logs, ports[id - 1], ports[id + 2], ports[3], ports[4], ports[5]));
             new Formatter()
                     .setPrintStream(new PrintStream(OutputStream.nullOutputStream(), false, UTF_8))
                     .setNodeId(id)
@@ -73,7 +78,9 @@ final class Broker implements Victim {
             Files.writeString(broker.log(), "");
             brokers.add(broker);
         }
-        Files.writeString(clientFile, "bootstrap.servers=127.0.0.1:%d,127.0.0.1:%d,127.0.0.1:%d\n".formatted(ports[0], ports[1], ports[2]));
+        Files.writeString(
+                clientFile,
+                "bootstrap.servers=127.0.0.1:%d,127.0.0.1:%d,127.0.0.1:%d\n".formatted(ports[0], ports[1], ports[2]));
         return brokers;
     }
 
@@ -86,17 +93,37 @@ final class Broker implements Victim {
     }
 
     @Override
-    public String name() { return "broker-" + id; }
+    public String name() {
+        return "broker-" + id;
+    }
 
     @Override
-    public Process process() { return process; }
+    public Process process() {
+        return process;
+    }
 
     @Override
     public void launch() throws IOException {
-        List<String> command = new ArrayList<>(List.of(System.getProperty("java.home") + "/bin/java", "-Xmx512m", "-Xmn64m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "--enable-native-access=ALL-UNNAMED", "--sun-misc-unsafe-memory-access=allow", "-DREINS_LIBRARY_LOG_LEVEL=INFO"));
+        List<String> command = new ArrayList<>(List.of(
+                System.getProperty("java.home") + "/bin/java",
+                "-Xmx512m",
+                "-Xmn64m",
+                "-XX:+UseSerialGC",
+                "-XX:TieredStopAtLevel=1",
+                "-XX:-UsePerfData",
+                "--enable-native-access=ALL-UNNAMED",
+                "--sun-misc-unsafe-memory-access=allow",
+                "-DREINS_LIBRARY_LOG_LEVEL=INFO"));
         command.addAll(javaOptions);
-        command.addAll(List.of("-cp", Reins.ROOT.resolve("cli/target/reins.jar").toString(), "kafka.Kafka", home.resolve("server.properties").toString()));
-        process = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.appendTo(log().toFile())).start();
+        command.addAll(List.of(
+                "-cp",
+                Reins.ROOT.resolve("cli/target/reins.jar").toString(),
+                "kafka.Kafka",
+                home.resolve("server.properties").toString()));
+        process = new ProcessBuilder(command)
+                .redirectErrorStream(true)
+                .redirectOutput(ProcessBuilder.Redirect.appendTo(log().toFile()))
+                .start();
     }
 
     /** Kafka opens the port once the broker has caught up and is unfenced. */
@@ -110,7 +137,8 @@ final class Broker implements Victim {
     }
 
     private Path log() {
-        return Reins.ROOT.resolve("system-tests/target/server-logs/%s-%s.log".formatted(home.getParent().getFileName(), name()));
+        return Reins.ROOT.resolve("system-tests/target/server-logs/%s-%s.log"
+                .formatted(home.getParent().getFileName(), name()));
     }
 
     private void kill() {

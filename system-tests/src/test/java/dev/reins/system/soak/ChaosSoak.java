@@ -1,6 +1,7 @@
 package dev.reins.system.soak;
 
-import java.time.ZoneId;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.reins.system.fixture.Entries;
 import dev.reins.system.fixture.PlainKafka;
@@ -8,6 +9,9 @@ import dev.reins.system.fixture.Request;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -15,30 +19,24 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Random;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.time.LocalTime;
-import java.time.temporal.ChronoUnit;
-import java.util.Random;
-import java.util.TreeMap;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.assertj.core.api.SoftAssertions;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Three brokers and two of each role, killed, stopped and paused at random while runs pass through. The seed fixes the
@@ -52,16 +50,27 @@ class ChaosSoak {
     /** With more runs than this still to start, faults wait, so that they strike work and not only a queue. */
     private static final int MAX_BACKLOG = 50;
 
-    @TempDir private static Path scratch;
-    @AutoClose private static Installation fleet;
-    @AutoClose private static Witness witness;
-    @AutoClose private static PlainKafka kafka;
-    @AutoClose("shutdownNow") private static ExecutorService tasks;
+    @TempDir
+    private static Path scratch;
+
+    @AutoClose
+    private static Installation fleet;
+
+    @AutoClose
+    private static Witness witness;
+
+    @AutoClose
+    private static PlainKafka kafka;
+
+    @AutoClose("shutdownNow")
+    private static ExecutorService tasks;
+
     private static Client client;
 
     private final List<Errand> errands = new ArrayList<>();
     private final Map<String, Entries> viewed = new ConcurrentHashMap<>();
-    private final Set<String> ended = new HashSet<>(); private final List<Future<?>> begun = new ArrayList<>();
+    private final Set<String> ended = new HashSet<>();
+    private final List<Future<?>> begun = new ArrayList<>();
     private final Map<String, Integer> struck = new TreeMap<>();
 
     @BeforeAll
@@ -88,22 +97,35 @@ class ChaosSoak {
         Instant began = Instant.now();
         rampage(new Random(SEED));
         System.out.printf("%s all faults are dealt%n", now());
-        awaitProgress("every run ends", () -> (int) errands.stream().filter(errand -> !hasEnded(errand)).count(), 0);
-        awaitProgress("every client is done", () -> (int) begun.stream().filter(task -> !task.isDone()).count(), 0);
-        Installation.patiently().untilAsserted(() -> assertThat(witness.stillAlive()).as("agents left").isEmpty());
+        awaitProgress(
+                "every run ends",
+                () -> (int) errands.stream().filter(errand -> !hasEnded(errand)).count(),
+                0);
+        awaitProgress(
+                "every client is done",
+                () -> (int) begun.stream().filter(task -> !task.isDone()).count(),
+                0);
+        Installation.patiently()
+                .untilAsserted(
+                        () -> assertThat(witness.stillAlive()).as("agents left").isEmpty());
 
         var audit = new Audit(client, witness, kafka);
         var softly = new SoftAssertions();
         errands.forEach(errand -> softly.check(() -> audit.check(errand, viewed.get(errand.id()))));
         softly.assertAll();
-        errands.stream().filter(errand -> errand.key() != null || errand.thread() != null)
-                .collect(Collectors.groupingBy(errand -> errand.key() + " " + errand.thread())).values().forEach(audit::checkTurns);
+        errands.stream()
+                .filter(errand -> errand.key() != null || errand.thread() != null)
+                .collect(Collectors.groupingBy(errand -> errand.key() + " " + errand.thread()))
+                .values()
+                .forEach(audit::checkTurns);
         assertThat(audit.runsWithEvents()).hasSize(RUNS);
         assertThat(kafka.records("reins.rejections")).isEmpty();
         fleet.awaitNothingLeft();
         fleet.everyone().forEach(Installation::assertAlive);
 
-        System.out.printf("Seed %d: %d runs and %d faults in %d s%n", SEED, RUNS, FAULTS, Duration.between(began, Instant.now()).toSeconds());
+        System.out.printf(
+                "Seed %d: %d runs and %d faults in %d s%n",
+                SEED, RUNS, FAULTS, Duration.between(began, Instant.now()).toSeconds());
         Map<String, Integer> summary = new LinkedHashMap<>(struck);
         summary.putAll(audit.counts());
         summary.put("runs that changed epoch", runsThatChangedEpoch());
@@ -118,6 +140,7 @@ class ChaosSoak {
         var room = new Semaphore(FAULTS_AT_ONCE);
         Map<Victim, Future<?>> lastFaults = new HashMap<>();
         List<Victim> everyone = fleet.everyone();
+List<Fault> faults = List.of(Fault.values());
         for (int dealt = 0; dealt <= FAULTS; dealt++) {
             while (errands.size() < (long) RUNS * (dealt + 1) / (FAULTS + 1)) {
                 begin(Errand.draw(errands.size(), random));
@@ -126,7 +149,7 @@ class ChaosSoak {
                 break;
             }
             Victim victim = everyone.get(random.nextInt(everyone.size()));
-            Fault fault = Fault.values()[random.nextInt(Fault.values().length)];
+            Fault fault = faults.get(random.nextInt(faults.size()));
             // Some pauses outlast every lease and session, and some none.
             Duration length = Duration.ofMillis(random.nextInt(fault == Fault.SIGSTOP ? 14_000 : 4000));
             Installation.letPass(Duration.ofMillis(random.nextInt(3000)));
@@ -135,7 +158,16 @@ class ChaosSoak {
                 lastFaults.get(victim).get();
             }
             room.acquire();
-            System.out.printf("%s fault %d: %s %s for %d ms; %d runs submitted, %d to start, %d jobs alive%n", now(), dealt + 1, fault, victim.name(), length.toMillis(), errands.size(), backlog(), witness.stillAlive().size());
+            System.out.printf(
+                    "%s fault %d: %s %s for %d ms; %d runs submitted, %d to start, %d jobs alive%n",
+                    now(),
+                    dealt + 1,
+                    fault,
+                    victim.name(),
+                    length.toMillis(),
+                    errands.size(),
+                    backlog(),
+                    witness.stillAlive().size());
             struck.merge(fault + " of a " + victim.name().replaceAll("-.*", ""), 1, Integer::sum);
             Future<?> over = tasks.submit(() -> {
                 try {
@@ -167,7 +199,8 @@ class ChaosSoak {
                 if (errand.viaTopic()) {
                     command("{\"op\":\"cancel\",\"runId\":\"%s\"}".formatted(errand.id()));
                 } else {
-                    client.ask(api -> api.post("/v1/runs/%s/cancel".formatted(errand.id()), "")).expect(202);
+                    client.ask(api -> api.post("/v1/runs/%s/cancel".formatted(errand.id()), ""))
+                            .expect(202);
                 }
             }
             if (errand.viewed()) {
@@ -190,13 +223,15 @@ class ChaosSoak {
     }
 
     private int backlog() {
-        return (int) errands.stream().filter(errand -> errand.cancelAfter() == null && witness.of(errand.id()).isEmpty()).count();
+        return (int) errands.stream()
+                .filter(errand ->
+                        errand.cancelAfter() == null && witness.of(errand.id()).isEmpty())
+                .count();
     }
 
-    
-
     private boolean hasEnded(Errand errand) {
-        if (!ended.contains(errand.id()) && client.ask(api -> api.get("/v1/runs/" + errand.id())).json().has("finishedAt")) {
+        if (!ended.contains(errand.id())
+                && client.ask(api -> api.get("/v1/runs/" + errand.id())).json().has("finishedAt")) {
             ended.add(errand.id());
         }
         return ended.contains(errand.id());
@@ -219,7 +254,12 @@ class ChaosSoak {
     }
 
     private static int runsThatChangedEpoch() {
-        return (int) kafka.records("reins.journal").stream().map(record -> record.key().split("/", -1)).filter(key -> !key[2].equals("1")).map(key -> key[1]).distinct().count();
+        return (int) kafka.records("reins.journal").stream()
+                .map(record -> record.key().split("/", -1))
+                .filter(key -> !key[2].equals("1"))
+                .map(key -> key[1])
+                .distinct()
+                .count();
     }
 
     private static LocalTime now() {

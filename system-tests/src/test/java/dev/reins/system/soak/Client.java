@@ -1,25 +1,23 @@
 package dev.reins.system.soak;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.reins.system.fixture.Answer;
 import dev.reins.system.fixture.Api;
 import dev.reins.system.fixture.Entries;
 import dev.reins.system.fixture.Request;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.function.Function;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.io.BufferedReader;
-import java.io.InputStreamReader;
-import java.io.ByteArrayOutputStream;
-import java.io.BufferedInputStream;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 
 /** Does as the manual says: after a 503 or a broken connection it asks again, of the next gateway. Any other error fails. */
 final class Client {
@@ -58,7 +56,8 @@ final class Client {
 
     /** For a run that was submitted through the topic. */
     void awaitAdmission(String runId) {
-        insist(() -> Optional.of(ask(api -> api.get("/v1/runs/" + runId))).filter(answer -> answer.status() != 404)).expect(200);
+        insist(() -> Optional.of(ask(api -> api.get("/v1/runs/" + runId))).filter(answer -> answer.status() != 404))
+                .expect(200);
     }
 
     JsonNode show(String runId) {
@@ -74,7 +73,9 @@ final class Client {
                 var response = nextGateway().open("/v1/runs/%s/journal?follow=true&after=%d".formatted(runId, after));
                 try (var body = new BufferedReader(new InputStreamReader(response.body(), UTF_8))) {
                     if (response.statusCode() != 503) {
-                        assertThat(response.statusCode()).as("following %s after %d", runId, after).isEqualTo(200);
+                        assertThat(response.statusCode())
+                                .as("following %s after %d", runId, after)
+                                .isEqualTo(200);
                         for (String line = body.readLine(); line != null; line = body.readLine()) {
                             seen.add(Api.parse(line));
                         }
@@ -90,13 +91,22 @@ final class Client {
         });
     }
 
-    int retries() { return retries.get(); }
+    int retries() {
+        return retries.get();
+    }
 
     /** How often a viewer that had got something lost its stream. */
-    int resumptions() { return resumptions.get(); }
+    int resumptions() {
+        return resumptions.get();
+    }
 
     static <T> T insist(Callable<Optional<T>> attempt) {
-        return Installation.patiently().atMost(PATIENCE).pollInterval(Duration.ofMillis(500)).dontCatchUncaughtExceptions().until(attempt, Optional::isPresent).orElseThrow();
+        return Installation.patiently()
+                .atMost(PATIENCE)
+                .pollInterval(Duration.ofMillis(500))
+                .dontCatchUncaughtExceptions()
+                .until(attempt, Optional::isPresent)
+                .orElseThrow();
     }
 
     private Api nextGateway() {

@@ -1,9 +1,9 @@
 package dev.reins.system.soak;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.reins.system.fixture.Exited;
 import java.io.IOException;
-
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** What is done to a process, and undone later. */
 enum Fault {
@@ -15,7 +15,9 @@ enum Fault {
         Installation.assertAlive(victim);
         signal(name(), victim);
         if (this != SIGSTOP) {
-            assertThat(victim.process().waitFor(Installation.PATIENCE)).as("%s exits on %s", victim.name(), this).isTrue();
+            assertThat(victim.process().waitFor(Installation.PATIENCE))
+                    .as("%s exits on %s", victim.name(), this)
+                    .isTrue();
         }
     }
 
@@ -29,6 +31,13 @@ enum Fault {
     }
 
     private static void signal(String signal, Victim victim) throws IOException, InterruptedException {
-        Exited.run(new ProcessBuilder("bash", "-c", "kill -s %s %d".formatted(signal, victim.process().pid())), "").successfully();
+        Exited.run(
+                        new ProcessBuilder(
+                                "bash",
+                                "-c",
+                                "kill -s %s %d"
+                                        .formatted(signal, victim.process().pid())),
+                        "")
+                .successfully();
     }
 }

@@ -1,5 +1,7 @@
 package dev.reins.system.soak;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.reins.system.fixture.Reins;
 import dev.reins.system.fixture.Request;
 import java.io.IOException;
@@ -10,11 +12,9 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
-
-import static org.assertj.core.api.Assertions.assertThat;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /** Kafka and each of Reins's roles, in processes of their own. */
 final class Installation implements AutoCloseable {
@@ -35,7 +35,9 @@ final class Installation implements AutoCloseable {
         directory = Files.createDirectories(scratch.resolve(name));
         // Restarts are most of a soak's work, and an archive of the classes that a server loads halves it.
         Path archive = directory.resolve("classes.jsa");
-        try (var rehearsal = new Reins(name + "-rehearsal").javaOptions("-XX:ArchiveClassesAtExit=" + archive + " -Xlog:cds*=off").start()) {
+        try (var rehearsal = new Reins(name + "-rehearsal")
+                .javaOptions("-XX:ArchiveClassesAtExit=" + archive + " -Xlog:cds*=off")
+                .start()) {
             rehearsal.api().output(Request.shell("echo"));
             rehearsal.stop();
         }
@@ -68,7 +70,11 @@ final class Installation implements AutoCloseable {
     /** To be configured further, and then started by {@link #startRoles}. */
     Reins add(String role) throws IOException {
         String member = role + "-" + (all(role).size() + 1);
-        var reins = new Reins(name + "-" + member).roles(role).joining(clientFile).javaOptions(classArchive + " -Xms48m -Xmn24m -Xmx256m").env("REINS_LIBRARY_LOG_LEVEL", "WARN");
+        var reins = new Reins(name + "-" + member)
+                .roles(role)
+                .joining(clientFile)
+                .javaOptions(classArchive + " -Xms48m -Xmn24m -Xmx256m")
+                .env("REINS_LIBRARY_LOG_LEVEL", "WARN");
         roles.add(new Victim.Role(member, reins));
         return reins;
     }
@@ -97,14 +103,22 @@ final class Installation implements AutoCloseable {
     }
 
     static void assertAlive(Victim victim) {
-        assertThat(victim.process().isAlive()).as("%s has not died by itself", victim.name()).isTrue();
+        assertThat(victim.process().isAlive())
+                .as("%s has not died by itself", victim.name())
+                .isTrue();
     }
 
-    int refusedStarts() { return refusedStarts.get(); }
+    int refusedStarts() {
+        return refusedStarts.get();
+    }
 
-    Path clientFile() { return clientFile; }
+    Path clientFile() {
+        return clientFile;
+    }
 
-    List<Victim> brokers() { return brokers; }
+    List<Victim> brokers() {
+        return brokers;
+    }
 
     List<Victim.Role> all(String role) {
         return roles.stream().filter(member -> member.name().startsWith(role)).toList();
@@ -119,8 +133,11 @@ final class Installation implements AutoCloseable {
             String sandboxes = launcher.reins().data().resolve("sandboxes").toString();
             patiently().untilAsserted(() -> {
                 assertThat(launcher.reins().sandboxes()).as("sandboxes left").isEmpty();
-                assertThat(ProcessHandle.allProcesses().flatMap(process -> process.info().commandLine().stream()).filter(line -> line.contains(sandboxes)))
-                        .as("processes left").isEmpty();
+                assertThat(ProcessHandle.allProcesses()
+                                .flatMap(process -> process.info().commandLine().stream())
+                                .filter(line -> line.contains(sandboxes)))
+                        .as("processes left")
+                        .isEmpty();
             });
         }
     }

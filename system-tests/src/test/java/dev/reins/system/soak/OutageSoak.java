@@ -1,6 +1,7 @@
 package dev.reins.system.soak;
 
-import java.util.concurrent.CopyOnWriteArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.reins.system.fixture.Answer;
@@ -9,8 +10,10 @@ import dev.reins.system.fixture.Entries;
 import dev.reins.system.fixture.Gate;
 import dev.reins.system.fixture.Reins;
 import dev.reins.system.fixture.Request;
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -18,22 +21,18 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.IntSummaryStatistics;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.io.BufferedReader;
-import java.io.InputStreamReader;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The projector, or all of Kafka, goes away while runs print, wait in setup, end and queue. */
 @Timeout(value = 15, unit = TimeUnit.MINUTES)
@@ -41,15 +40,24 @@ class OutageSoak {
     private static final Duration MINUTE = Duration.ofMinutes(1);
     /** Kafka's producer gives a record up after two minutes. */
     private static final Duration PAST_DELIVERY_TIMEOUT = Duration.ofSeconds(150);
+
     private static final int SLOTS = 4;
     private static final int LINES_A_SECOND = 5;
     private static final int LAUNCHER_HEAP_MIB = 64;
     private static final int FLOOD_LINE_BYTES = 1000;
 
-    @TempDir private static Path scratch;
-    @AutoClose private static Installation fleet;
-    @AutoClose private static Witness witness;
-    @AutoClose("shutdownNow") private static ExecutorService tasks;
+    @TempDir
+    private static Path scratch;
+
+    @AutoClose
+    private static Installation fleet;
+
+    @AutoClose
+    private static Witness witness;
+
+    @AutoClose("shutdownNow")
+    private static ExecutorService tasks;
+
     private static Api api;
     private static Path gcLog;
 
@@ -65,7 +73,9 @@ class OutageSoak {
             fleet.startEmbeddedBroker();
         }
         gcLog = scratch.resolve("launcher-gc.log");
-        fleet.add("launcher").config("launcher: { slots: %d }".formatted(SLOTS)).javaOptions("-Xmx%dm -Xmn16m -Xlog:gc:file=%s::filecount=0".formatted(LAUNCHER_HEAP_MIB, gcLog));
+        fleet.add("launcher")
+                .config("launcher: { slots: %d }".formatted(SLOTS))
+                .javaOptions("-Xmx%dm -Xmn16m -Xlog:gc:file=%s::filecount=0".formatted(LAUNCHER_HEAP_MIB, gcLog));
         fleet.add("projector");
         Reins gateway = fleet.add("gateway");
         fleet.startRoles();
@@ -95,18 +105,31 @@ class OutageSoak {
     @Test
     void kafkaKilledForLongUnderAFlood() throws Exception {
         survive(fleet.brokers(), Fault.SIGKILL, PAST_DELIVERY_TIMEOUT, 300_000);
-        IntSummaryStatistics heap = Pattern.compile("->(\\d+)M").matcher(Files.readString(gcLog)).results().mapToInt(found -> Integer.parseInt(found.group(1))).summaryStatistics();
-        System.out.printf("The launcher's heap, limited to %d MiB, held at most %d MiB after any of %d collections%n", LAUNCHER_HEAP_MIB, heap.getMax(), heap.getCount());
+        IntSummaryStatistics heap = Pattern.compile("->(\\d+)M")
+                .matcher(Files.readString(gcLog))
+                .results()
+                .mapToInt(found -> Integer.parseInt(found.group(1)))
+                .summaryStatistics();
+        System.out.printf(
+                "The launcher's heap, limited to %d MiB, held at most %d MiB after any of %d collections%n",
+                LAUNCHER_HEAP_MIB, heap.getMax(), heap.getCount());
     }
 
-    private static void survive(List<? extends Victim> victims, Fault fault, Duration length, int floodLines) throws Exception {
+    private static void survive(List<? extends Victim> victims, Fault fault, Duration length, int floodLines)
+            throws Exception {
         boolean kafkaIsDown = victims.equals(fleet.brokers());
-        try (var during = new Gate(); var printed = new Gate(); var after = new Gate()) {
+        try (var during = new Gate();
+                var printed = new Gate();
+                var after = new Gate()) {
             int lines = (int) length.plusSeconds(20).toSeconds() * LINES_A_SECOND;
-            Request printing = agent("for ((i = 1; i <= %d; i++)); do say $i; rest %s; done".formatted(lines, 1.0 / LINES_A_SECOND));
-            Request flood = agent("%s; seq -f %%0%d.0f %d; %s".formatted(during.pass(), FLOOD_LINE_BYTES - 1, floodLines, printed.pass()));
-            Request setupEnds = agent("say 1").with("workspace.setup", List.of("echo before; %s; echo after".formatted(during.pass())));
-            Request setupWaits = agent("say 1").with("workspace.setup", List.of("echo before; %s; echo after".formatted(after.pass())));
+            Request printing = agent(
+                    "for ((i = 1; i <= %d; i++)); do say $i; rest %s; done".formatted(lines, 1.0 / LINES_A_SECOND));
+            Request flood = agent("%s; seq -f %%0%d.0f %d; %s"
+                    .formatted(during.pass(), FLOOD_LINE_BYTES - 1, floodLines, printed.pass()));
+            Request setupEnds = agent("say 1")
+                    .with("workspace.setup", List.of("echo before; %s; echo after".formatted(during.pass())));
+            Request setupWaits = agent("say 1")
+                    .with("workspace.setup", List.of("echo before; %s; echo after".formatted(after.pass())));
             List<Request> brief = new ArrayList<>(List.of(setupEnds, setupWaits, agent("say 1"), agent("say 1")));
             Stream.concat(Stream.of(printing, flood), brief.stream()).forEach(api::submit);
             Installation.patiently().until(() -> during.arrivals() == 2 && after.arrivals() == 1);
@@ -114,7 +137,9 @@ class OutageSoak {
             assertThat(api.show(brief.getLast().id()).path("status").asText()).isEqualTo("queued");
             InputStream live = api.stream("/v1/runs/%s/stdout?follow=true".formatted(printing.id()));
             List<String> viewed = new CopyOnWriteArrayList<>();
-            Future<?> viewer = tasks.submit(() -> new BufferedReader(new InputStreamReader(live, UTF_8)).lines().forEach(viewed::add));
+            Future<?> viewer = tasks.submit(() -> new BufferedReader(new InputStreamReader(live, UTF_8))
+                    .lines()
+                    .forEach(viewed::add));
 
             for (Victim victim : victims) {
                 fault.strike(victim);
@@ -126,8 +151,12 @@ class OutageSoak {
             api.get("/healthz").expect(200);
             api.get("/readyz").expect(kafkaIsDown ? 503 : 200);
             Installation.letPass(Duration.between(Instant.now(), end));
-            assertThat(printed.arrivals()).as("the flood ended, with nobody to take it").isOne();
-            assertThat(witness.of(printing.id()).getFirst().lines).as("the agent works on").isGreaterThan(lines / 2);
+            assertThat(printed.arrivals())
+                    .as("the flood ended, with nobody to take it")
+                    .isOne();
+            assertThat(witness.of(printing.id()).getFirst().lines)
+                    .as("the agent works on")
+                    .isGreaterThan(lines / 2);
             if (!kafkaIsDown) {
                 assertThat(viewed).as("viewers need no projector").hasSizeGreaterThan(lines / 2);
             }
@@ -157,15 +186,23 @@ class OutageSoak {
             checkFlood(flood, floodLines);
             fleet.awaitNothingLeft();
             fleet.everyone().forEach(Installation::assertAlive);
-            System.out.printf("%s of %s for %d s, with %d MB printed meanwhile: %d s later submits worked, and %d s later all %d runs had succeeded%n",
-                    fault, kafkaIsDown ? "Kafka" : "the projector", length.toSeconds(), (long) floodLines * FLOOD_LINE_BYTES / 1_000_000, untilSubmits.toSeconds(), untilDone.toSeconds(), brief.size() + 2);
+            System.out.printf(
+                    "%s of %s for %d s, with %d MB printed meanwhile: %d s later submits worked, and %d s later all %d runs had succeeded%n",
+                    fault,
+                    kafkaIsDown ? "Kafka" : "the projector",
+                    length.toSeconds(),
+                    (long) floodLines * FLOOD_LINE_BYTES / 1_000_000,
+                    untilSubmits.toSeconds(),
+                    untilDone.toSeconds(),
+                    brief.size() + 2);
         }
     }
 
     /** One request with an id and one without. Returns what is safe to send again. */
     private static List<Request> submitInVain() throws Exception {
         Request named = agent("say 1");
-        Future<Answer> unnamed = tasks.submit(() -> api.post("/v1/runs", "{\"harness\":\"exec\",\"command\":[\"true\"]}"));
+        Future<Answer> unnamed =
+                tasks.submit(() -> api.post("/v1/runs", "{\"harness\":\"exec\",\"command\":[\"true\"]}"));
         Answer answer = api.post("/v1/runs", named);
         assertThat(answer.problem(503, "unavailable")).contains("is safe");
         assertThat(answer.json().path("runId").asText()).isEqualTo(named.id());
@@ -180,7 +217,8 @@ class OutageSoak {
     }
 
     private static JsonNode awaitSuccess(Request request, Client client) {
-        JsonNode run = Installation.patiently().until(() -> client.show(request.id()), state -> state.has("finishedAt"));
+        JsonNode run =
+                Installation.patiently().until(() -> client.show(request.id()), state -> state.has("finishedAt"));
         assertThat(run.path("status").asText()).as("the status of %s", run).isEqualTo("succeeded");
         assertThat(witness.of(request.id())).as("the agent's starts").hasSize(1);
         return run;
@@ -192,7 +230,8 @@ class OutageSoak {
     }
 
     private static void checkFlood(Request flood, int lines) throws IOException {
-        try (var out = new BufferedReader(new InputStreamReader(api.stream("/v1/runs/%s/stdout".formatted(flood.id())), UTF_8))) {
+        try (var out = new BufferedReader(
+                new InputStreamReader(api.stream("/v1/runs/%s/stdout".formatted(flood.id())), UTF_8))) {
             for (int i = 1; i <= lines; i++) {
                 String number = String.valueOf(i);
                 assertThat(out.readLine()).isEqualTo("0".repeat(FLOOD_LINE_BYTES - 1 - number.length()) + number);

@@ -21,15 +21,23 @@ interface Victim extends AutoCloseable {
     /** One of Reins's roles. */
     record Role(String name, Reins reins) implements Victim {
         @Override
-        public Process process() { return reins.process(); }
+        public Process process() {
+            return reins.process();
+        }
 
         @Override
-        public void launch() throws IOException { reins.launch(); }
+        public void launch() throws IOException {
+            reins.launch();
+        }
 
         @Override
-        public boolean isReady() throws IOException { return reins.isReady(); }
+        public boolean isReady() throws IOException {
+            return reins.isReady();
+        }
 
         @Override
-        public void close() { reins.close(); }
+        public void close() {
+            reins.close();
+        }
     }
 }

@@ -1,6 +1,10 @@
 package dev.reins.system.soak;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -8,12 +12,8 @@ import java.net.Socket;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.IntStream;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.BufferedReader;
-import java.io.InputStreamReader;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
 
 /** Learns from the jobs themselves, over loopback and so apart from Reins, when they start and what they print. */
 final class Witness implements AutoCloseable {
@@ -58,7 +58,9 @@ final class Witness implements AutoCloseable {
 
     /** What {@code say} prints for 1 to this number. */
     static List<String> lines(String job, int count) {
-        return IntStream.rangeClosed(1, count).mapToObj(i -> "%s line %d é🐎".formatted(job, i)).toList();
+        return IntStream.rangeClosed(1, count)
+                .mapToObj(i -> "%s line %d é🐎".formatted(job, i))
+                .toList();
     }
 
     /** One for each time that the job was started. */
@@ -67,7 +69,9 @@ final class Witness implements AutoCloseable {
     }
 
     List<String> stillAlive() {
-        return lives.keySet().stream().filter(job -> of(job).stream().anyMatch(life -> !life.over)).toList();
+        return lives.keySet().stream()
+                .filter(job -> of(job).stream().anyMatch(life -> !life.over))
+                .toList();
     }
 
     private void hear(Socket job) {
@@ -78,7 +82,8 @@ final class Witness implements AutoCloseable {
             }
             String[] timeAndJob = greeting.split(" ", 2);
             var life = new Life(Long.parseLong(timeAndJob[0]));
-            lives.computeIfAbsent(timeAndJob[1], _ -> new CopyOnWriteArrayList<>()).add(life);
+            lives.computeIfAbsent(timeAndJob[1], _ -> new CopyOnWriteArrayList<>())
+                    .add(life);
             int lines = 0;
             for (String time = in.readLine(); time != null; time = in.readLine()) {
                 life.lastHeard = Long.parseLong(time);
