@@ -140,7 +140,7 @@ class ChaosSoak {
         var room = new Semaphore(FAULTS_AT_ONCE);
         Map<Victim, Future<?>> lastFaults = new HashMap<>();
         List<Victim> everyone = fleet.everyone();
-List<Fault> faults = List.of(Fault.values());
+        List<Fault> faults = List.of(Fault.values());
         for (int dealt = 0; dealt <= FAULTS; dealt++) {
             while (errands.size() < (long) RUNS * (dealt + 1) / (FAULTS + 1)) {
                 begin(Errand.draw(errands.size(), random));
