@@ -136,6 +136,9 @@ public final class RunDriver {
             Checkpoint end = services.reader().read(key, index, 0, progress::apply);
             if (end.epoch() > assignment.epoch()) {
                 throw new Deposed();
+            } else if (end.epoch() < assignment.epoch()) {
+                // A broker that wakes from a pause may still answer as the leader, with an old end of the journal.
+                throw new KafkaException("The journal was served without the claim that had just been stored");
             }
             appender.continueAfter(end.lastSeq());
             LOG.info("Took over run {} after entry {}", key, end.lastSeq());
