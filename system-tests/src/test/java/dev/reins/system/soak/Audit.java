@@ -40,10 +40,8 @@ final class Audit {
         JsonNode run = client.show(errand.id());
         assertThat(run.path("status").asText()).as("the status of %s", run).isEqualTo(errand.verdict());
         count("runs " + errand.verdict(), 1);
-        Entries journal = Entries.ofNdjson(client.ask(api -> api.get("/v1/runs/%s/journal".formatted(errand.id())))
-                        .expect(200)
-                        .text())
-                .spanning(0, run.path("lastSeq").asLong());
+        Entries journal =
+                client.journal(errand.id()).spanning(0, run.path("lastSeq").asLong());
         count("journal entries", journal.all().size());
         if (errand.cancelAfter() == null) {
             assertThat(run.path("exitCode").asInt(-1))

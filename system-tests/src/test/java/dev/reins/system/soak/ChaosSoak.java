@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.reins.system.fixture.Entries;
 import dev.reins.system.fixture.PlainKafka;
 import dev.reins.system.fixture.Request;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -18,6 +19,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
@@ -120,6 +122,7 @@ class ChaosSoak {
                 .forEach(audit::checkTurns);
         assertThat(audit.runsWithEvents()).hasSize(RUNS);
         assertThat(kafka.records("reins.rejections")).isEmpty();
+        expireThreads();
         fleet.awaitNothingLeft();
         fleet.everyone().forEach(Installation::assertAlive);
 
@@ -210,6 +213,23 @@ class ChaosSoak {
                 viewed.put(errand.id(), client.follow(errand.id()));
             }
         }));
+    }
+
+    /** Each thread keeps one sandbox until it has been idle for long enough. */
+    private void expireThreads() throws IOException, InterruptedException {
+        int threads = (int) errands.stream()
+                .map(Errand::thread)
+                .filter(Objects::nonNull)
+                .distinct()
+                .count();
+        Installation.patiently()
+                .untilAsserted(() -> assertThat(fleet.sandboxes()).hasSize(threads));
+        for (Victim.Role projector : fleet.all("projector")) {
+            Fault.SIGTERM.strike(projector);
+            projector.reins().config("retention: { idleThreadDays: 0.00001 }");
+            Fault.SIGTERM.lift(projector);
+            fleet.awaitReady(projector);
+        }
     }
 
     private static void command(String json) {

@@ -64,6 +64,12 @@ final class Client {
         return ask(api -> api.get("/v1/runs/" + runId)).expect(200).json();
     }
 
+    Entries journal(String runId) {
+        return Entries.ofNdjson(ask(api -> api.get("/v1/runs/%s/journal".formatted(runId)))
+                .expect(200)
+                .text());
+    }
+
     /** Follows a run live to its end, going on after the last entry that it has. */
     Entries follow(String runId) {
         List<JsonNode> seen = new ArrayList<>();

@@ -35,7 +35,7 @@ record Errand(
                 random.nextInt(6) == 0,
                 sort == 0 || (sort == 9 && random.nextInt(3) == 0) ? Duration.ofMillis(random.nextInt(8000)) : null,
                 sort == 1 ? "key-" + number / 30 : null,
-                sort == 2 && Boolean.getBoolean("soak.threads") ? "thread-" + number / 30 : null);
+                sort == 2 ? "thread-" + number / 30 : null);
     }
 
     String setupJob() {

@@ -128,18 +128,24 @@ final class Installation implements AutoCloseable {
         return Stream.<Victim>concat(roles.stream(), brokers.stream()).toList();
     }
 
-    void awaitNothingLeft() {
+    List<Path> sandboxes() throws IOException {
+        List<Path> sandboxes = new ArrayList<>();
         for (Victim.Role launcher : all("launcher")) {
-            String sandboxes = launcher.reins().data().resolve("sandboxes").toString();
-            patiently().untilAsserted(() -> {
-                assertThat(launcher.reins().sandboxes()).as("sandboxes left").isEmpty();
-                assertThat(ProcessHandle.allProcesses()
-                                .flatMap(process -> process.info().commandLine().stream())
-                                .filter(line -> line.contains(sandboxes)))
-                        .as("processes left")
-                        .isEmpty();
-            });
+            sandboxes.addAll(launcher.reins().sandboxes());
         }
+        return sandboxes;
+    }
+
+    void awaitNothingLeft() {
+        List<String> roots = all("launcher").stream()
+                .map(launcher -> launcher.reins().data().resolve("sandboxes").toString())
+                .toList();
+        patiently().untilAsserted(() -> {
+            assertThat(sandboxes()).as("sandboxes left").isEmpty();
+            assertThat(ProcessHandle.allProcesses().flatMap(process -> process.info().commandLine().stream()))
+                    .as("processes left")
+                    .noneMatch(line -> roots.stream().anyMatch(line::contains));
+        });
     }
 
     @Override

@@ -2,12 +2,14 @@ package dev.reins.system.soak;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assumptions.assumeThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.reins.system.fixture.Answer;
 import dev.reins.system.fixture.Api;
 import dev.reins.system.fixture.Entries;
 import dev.reins.system.fixture.Gate;
+import dev.reins.system.fixture.PlainKafka;
 import dev.reins.system.fixture.Reins;
 import dev.reins.system.fixture.Request;
 import java.io.BufferedReader;
@@ -113,6 +115,42 @@ class OutageSoak {
         System.out.printf(
                 "The launcher's heap, limited to %d MiB, held at most %d MiB after any of %d collections%n",
                 LAUNCHER_HEAP_MIB, heap.getMax(), heap.getCount());
+    }
+
+    /** A broker that is frozen closes no connection, so clients learn of it only by their timeouts. */
+    @Test
+    void runsPassWhileOneBrokerIsPaused() throws Exception {
+        assumeThat(fleet.brokers()).hasSize(3);
+        int leader;
+        try (var kafka = new PlainKafka(fleet.clientFile())) {
+            leader = kafka.admin()
+                    .describeTopics(List.of("reins.assignments"))
+                    .allTopicNames()
+                    .get()
+                    .get("reins.assignments")
+                    .partitions()
+                    .getFirst()
+                    .leader()
+                    .id();
+        }
+        Victim victim = fleet.brokers().get(leader - 1);
+        var client = new Client(fleet.all("gateway"));
+        Fault.SIGSTOP.strike(victim);
+        Instant struck = Instant.now();
+        try {
+            List<Request> requests =
+                    Stream.generate(() -> agent("say 1")).limit(12).toList();
+            requests.forEach(client::submit);
+            for (Request request : requests) {
+                assertThat(journalOf(request, client).texts("stdout")).isEqualTo(Witness.lines(request.id(), 1));
+            }
+            System.out.printf(
+                    "SIGSTOP of one broker: %d s later, with it still paused, %d new runs had succeeded%n",
+                    Duration.between(struck, Instant.now()).toSeconds(), requests.size());
+        } finally {
+            Fault.SIGSTOP.lift(victim);
+        }
+        fleet.awaitNothingLeft();
     }
 
     private static void survive(List<? extends Victim> victims, Fault fault, Duration length, int floodLines)
@@ -226,7 +264,7 @@ class OutageSoak {
 
     private static Entries journalOf(Request request, Client client) {
         long lastSeq = awaitSuccess(request, client).path("lastSeq").asLong();
-        return api.journal(request.id()).spanning(0, lastSeq);
+        return client.journal(request.id()).spanning(0, lastSeq);
     }
 
     private static void checkFlood(Request flood, int lines) throws IOException {
