@@ -15,7 +15,7 @@ const dir = mkdtempSync(join(tmpdir(), 'bench-'))
 const [data, worker, config] = ['data', 'worker', 'config.json'].map((name) => join(dir, name))
 const reins = (...args) => execFileSync(benchFile('../bin/reins'), args, { stdio: 'ignore' })
 const kcat = (args, input) =>
-  execFileSync('kcat', ['-F', join(data, 'kcat.conf'), '-q', ...args], { input, encoding: 'utf8', maxBuffer: 2 ** 30 })
+  execFileSync('kcat', ['-q', ...args], { env: { ...process.env, KCAT_CONFIG: join(data, 'kcat.conf') }, input, encoding: 'utf8', maxBuffer: 2 ** 30 })
 const send = (commands) => kcat(['-P', '-t', 'reins.commands'], commands.map((command) => JSON.stringify(command)).join('\n'))
 const job = (fields) => ({ harness: 'exec', command: ['true'], ...fields })
 
