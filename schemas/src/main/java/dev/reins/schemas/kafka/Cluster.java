@@ -39,6 +39,11 @@ public final class Cluster implements AutoCloseable {
     public static final String DEFAULT_PREFIX = "reins";
 
     private static final Duration ADMIN_TIMEOUT = Duration.ofSeconds(15);
+    /**
+     * A frozen or unplugged broker closes no connection, and each client waits this long for it, often several times
+     * over. By then its partitions have new leaders, as brokers' sessions last 9 s by default.
+     */
+    private static final String REQUEST_TIMEOUT_MS = "10000";
 
     private final Map<String, Object> connection = new HashMap<>();
     private final String prefix;
@@ -49,12 +54,13 @@ public final class Cluster implements AutoCloseable {
     public Cluster(Properties client, String prefix) {
         // Telemetry pushed to the broker costs threads and start-up time, and nothing reads it.
         connection.put("enable.metrics.push", "false");
+        connection.put("request.timeout.ms", REQUEST_TIMEOUT_MS);
         client.forEach((name, value) -> connection.put(name.toString(), value));
         this.prefix = prefix;
         String timeout = String.valueOf(ADMIN_TIMEOUT.toMillis());
         this.admin = Admin.create(settings(
                 "admin",
-                Map.of("default.api.timeout.ms", timeout, "request.timeout.ms", timeout, "retry.backoff.ms", "20")));
+                Map.of("default.api.timeout.ms", timeout, "request.timeout.ms", REQUEST_TIMEOUT_MS, "retry.backoff.ms", "20")));
     }
 
     public String prefix() {
