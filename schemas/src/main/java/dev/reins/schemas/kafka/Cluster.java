@@ -60,7 +60,13 @@ public final class Cluster implements AutoCloseable {
         String timeout = String.valueOf(ADMIN_TIMEOUT.toMillis());
         this.admin = Admin.create(settings(
                 "admin",
-                Map.of("default.api.timeout.ms", timeout, "request.timeout.ms", REQUEST_TIMEOUT_MS, "retry.backoff.ms", "20")));
+                Map.of(
+                        "default.api.timeout.ms",
+                        timeout,
+                        "request.timeout.ms",
+                        REQUEST_TIMEOUT_MS,
+                        "retry.backoff.ms",
+                        "20")));
     }
 
     public String prefix() {

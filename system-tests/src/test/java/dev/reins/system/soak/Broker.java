@@ -1,6 +1,7 @@
 package dev.reins.system.soak;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.reins.system.fixture.Reins;
 import java.io.IOException;
@@ -26,6 +27,7 @@ final class Broker implements Victim {
     private final List<String> javaOptions;
     private final Thread atExit = new Thread(this::kill);
     private volatile Process process;
+    private boolean closed;
 
     private Broker(int id, int port, Path home, List<String> javaOptions) {
         this.id = id;
@@ -103,7 +105,8 @@ final class Broker implements Victim {
     }
 
     @Override
-    public void launch() throws IOException {
+    public synchronized void launch() throws IOException {
+        assertThat(closed).as("the test is over").isFalse();
         List<String> command = new ArrayList<>(List.of(
                 System.getProperty("java.home") + "/bin/java",
                 "-Xmx512m",
@@ -141,7 +144,8 @@ final class Broker implements Victim {
                 .formatted(home.getParent().getFileName(), name()));
     }
 
-    private void kill() {
+    private synchronized void kill() {
+        closed = true;
         if (process != null) {
             process.destroyForcibly().onExit().join();
         }
