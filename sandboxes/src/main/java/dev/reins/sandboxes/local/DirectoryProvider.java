@@ -125,7 +125,7 @@ abstract sealed class DirectoryProvider implements SandboxProvider permits Local
     }
 
     @Override
-    public Optional<String> probe() {
+    public synchronized Optional<String> probe() {
         // Always the same place, so that what a killed process left there goes with the next trial.
         String place = placeFor("probe-" + name);
         try {

@@ -36,7 +36,6 @@ class CodexAcpIT extends CodexFamilyContract {
     void aPolicyOnTheHostIsRefused() {
         Request request = request("Hello").with("sandbox.provider", "host").with("policy.default", "deny");
 
-        assertThat(api.awaitEnd(api.submit(request), "failed").at("/error/code").asText())
-                .isEqualTo("unsupported");
+        assertThat(api.post("/v1/runs", request).problem(400, "unsupported")).contains("policy.commands");
     }
 }
