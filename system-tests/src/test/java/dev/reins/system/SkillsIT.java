@@ -25,7 +25,7 @@ class SkillsIT {
             find ~ -name .reins -prune -o -name SKILL.md -type f -printf '%h\\n' | while read -r skill; do
               echo "${skill##*/}: $(cd "$skill"; ls -A | xargs) $(head -c 4 "$skill/SKILL.md")"
             done | sort >&2
-            cat "$(find ~ -name .reins -prune -o -path '*/linked/shared' -print)" >&2 2>/dev/null
+            cat "$(find ~ -name .reins -prune -o -path '*/linked/common' -print)" >&2 2>/dev/null
             grep -rs 's3cre[t]' ~ >&2
             """;
 
@@ -45,18 +45,18 @@ class SkillsIT {
         write("a/b/c/helper.sh", "");
         write("a/b/c/unnamed/SKILL.md", "Text");
         write("a/text.md", "---\nname: linked\n---\n");
-        write("a/shared", "shared by link\n");
+        write("a/common", "common by link\n");
         Path linked = Files.createDirectory(pack.resolve("a/l"));
         Files.createSymbolicLink(linked.resolve("SKILL.md"), Path.of("../text.md"));
-        Files.createSymbolicLink(linked.resolve("shared"), Path.of("../shared"));
+        Files.createSymbolicLink(linked.resolve("common"), Path.of("../common"));
 
         assertThat(listing(with(Map.of("url", pack.toString()))))
                 .containsExactly(
                         "deep: SKILL.md helper.sh unnamed ---",
-                        "linked: SKILL.md shared ---",
+                        "linked: SKILL.md common ---",
                         "top: SKILL.md a ---",
                         "unnamed: SKILL.md Text",
-                        "shared by link");
+                        "common by link");
     }
 
     @Test
