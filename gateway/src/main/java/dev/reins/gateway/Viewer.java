@@ -12,6 +12,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
 /** Moves one cursor's entries to one outlet, as fast as the outlet takes them. Lives on the event loop. */
 final class Viewer implements AutoCloseable {
 
+    /** One who follows a run sits out an outage of Kafka, whether it finds them live or still replaying. */
+    private static final int FOLLOWER_ATTEMPTS = 20;
+
     private final Context context;
     private final RunBoard board;
     private final RunKey run;
@@ -32,7 +35,12 @@ final class Viewer implements AutoCloseable {
         this.untilSeq = untilSeq;
         this.feed = feed;
         this.outlet = outlet;
-        cursor = tail.open(run, () -> board.peek(state.key()).orElse(state).index(), feed.afterSeq(), wake);
+        cursor = tail.open(
+                run,
+                () -> board.peek(state.key()).orElse(state).index(),
+                feed.afterSeq(),
+                untilSeq == Long.MAX_VALUE ? FOLLOWER_ATTEMPTS : 1,
+                wake);
         stopListening = board.listen(run, wake);
         wake();
     }

@@ -15,8 +15,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 
 /** One reader at the end of the journal, which all of a process's viewers share. */
@@ -43,20 +45,38 @@ public final class LiveTail implements AutoCloseable {
      * A cursor on the entries after {@code afterSeq}, stored and to come.
      *
      * @param index asked again at each step of a replay, as a later index skips more
+     * @param attempts how often a step of a replay is tried, for up to 30 s each, before a poll reports its failure
      * @param wake called, from any thread, when a poll that returned nothing should be repeated
      */
-    public Cursor open(RunKey run, Supplier<JournalIndex> index, long afterSeq, Runnable wake) {
+    public Cursor open(RunKey run, Supplier<JournalIndex> index, long afterSeq, int attempts, Runnable wake) {
+        var attemptsAllowed = new AtomicInteger(attempts);
         Audience audience = audience(cluster.partitionOf(Topic.JOURNAL, run));
         String name = run.toString();
         var cursor = new Cursor(
                 index.get().startAfter(afterSeq),
                 afterSeq,
                 (from, to) -> CompletableFuture.supplyAsync(
-                        () -> reader.fetch(run, index.get(), from, to), Thread::startVirtualThread),
+                        () -> persist(attemptsAllowed, () -> reader.fetch(run, index.get(), from, to)),
+                        Thread::startVirtualThread),
                 wake,
-                closed -> audience.leave(name, closed));
+                closed -> {
+                    attemptsAllowed.set(0);
+                    audience.leave(name, closed);
+                });
         audience.join(name, cursor);
         return cursor;
+    }
+
+    private static JournalReader.Stretch persist(AtomicInteger attemptsAllowed, Supplier<JournalReader.Stretch> fetch) {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return fetch.get();
+            } catch (KafkaException e) {
+                if (attempt >= attemptsAllowed.get()) {
+                    throw e;
+                }
+            }
+        }
     }
 
     private Audience audience(TopicPartition partition) {

@@ -11,6 +11,7 @@ import dev.reins.schemas.Json;
 import dev.reins.schemas.Ruling;
 import dev.reins.schemas.RunError;
 import dev.reins.schemas.RunRequest;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -113,8 +114,8 @@ final class AgentProgress {
         return trespass == null ? Optional.empty() : trespass.error();
     }
 
-    Optional<Pulse.Alarm> alarm() {
-        return pulse.alarm(!docket.open().isEmpty());
+    Optional<Pulse.Alarm> alarm(Instant promptedAt) {
+        return pulse.alarm(!docket.open().isEmpty(), promptedAt);
     }
 
     Harness harness() {

@@ -12,6 +12,7 @@ import dev.reins.sandboxes.Spool;
 import dev.reins.schemas.Ruling;
 import dev.reins.schemas.Text;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,6 +45,7 @@ final class Attendant {
     private final Map<String, Ruling> atGate = new LinkedHashMap<>();
 
     private int sent;
+    private Instant promptedAt = Instant.now();
 
     Attendant(
             RunLog log,
@@ -88,6 +90,11 @@ final class Attendant {
         docket.news().ifPresent(log::status);
         answerGate();
         return reply();
+    }
+
+    /** When the agent was last spoken to or, at first, when this owner was about to start it. */
+    Instant promptedAt() {
+        return promptedAt;
     }
 
     private Ruling rule(String question, Signal.Asked request) {
@@ -138,6 +145,7 @@ final class Attendant {
         if (sent < dialogue.replies()) {
             log.confirm();
             sent = dialogue.replies();
+            promptedAt = Instant.now();
             job.send(sent, line(dialogue.lastAnswered().orElseThrow()));
         }
         return dialogue.next().isPresent();

@@ -121,7 +121,7 @@ final class JobWatch {
     }
 
     private Optional<Pulse.Alarm> alarm() {
-        return attendant == null ? Optional.empty() : progress.agent().alarm();
+        return attendant == null ? Optional.empty() : progress.agent().alarm(attendant.promptedAt());
     }
 
     private Optional<Note.Stopping> reasonToStop() {

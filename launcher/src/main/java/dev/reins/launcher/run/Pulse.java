@@ -7,7 +7,9 @@ import dev.reins.schemas.RunError;
 import dev.reins.schemas.RunRequest;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
@@ -67,8 +69,11 @@ final class Pulse {
         ended &= harness.converses();
     }
 
-    /** @param waiting whether it is a person who keeps the agent waiting */
-    Optional<Alarm> alarm(boolean waiting) {
+    /**
+     * @param waiting whether it is a person who keeps the agent waiting
+     * @param promptedAt when its owner last started it or spoke to it, which an outage may have put off for long
+     */
+    Optional<Alarm> alarm(boolean waiting, Instant promptedAt) {
         Instant heard = Instant.ofEpochMilli(heardAt);
         if (ended) {
             // One that converses would wait for another prompt.
@@ -77,8 +82,10 @@ final class Pulse {
         } else if (waiting) {
             return Optional.empty();
         } else if (!started) {
+            Instant due = Instant.ofEpochMilli(beganAt).plus(limits.startup());
             return failAt(
-                    Instant.ofEpochMilli(beganAt).plus(limits.startup()),
+                    Collections.max(
+                            List.of(due, promptedAt.plus(limits.startup().dividedBy(4)))),
                     ErrorCode.STARTUP_TIMEOUT.error(
                             "The %s agent did not finish starting within %d s. See its stderr in the journal, check `command`, or raise limits.startupSeconds."
                                     .formatted(harness.name(), limits.startup().toSeconds())));
