@@ -4,11 +4,12 @@ import dev.reins.projector.fold.FoldProcessor;
 import dev.reins.projector.scheduler.SchedulerProcessor;
 import dev.reins.projector.scheduler.SchedulerSettings;
 import dev.reins.schemas.kafka.Topic;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.Topology;
-import org.apache.kafka.streams.processor.WallclockTimestampExtractor;
+import org.apache.kafka.streams.processor.TimestampExtractor;
 import org.apache.kafka.streams.state.StoreBuilder;
 import org.apache.kafka.streams.state.Stores;
 
@@ -16,14 +17,14 @@ import org.apache.kafka.streams.state.Stores;
 final class ProjectorTopology {
     private static final String SCHEDULER = "schedule";
     private static final String FOLD = "fold-runs";
+    private static final Duration HEAD_START = Duration.ofMinutes(1);
 
     private ProjectorTopology() {}
 
     static Topology build(Function<Topic, String> names, SchedulerSettings scheduling) {
         var topology = new Topology();
-        // A sender's timestamp must neither hold its command back nor, if negative, stop the thread.
         topology.addSource(
-                        new WallclockTimestampExtractor(),
+                        heartbeatsFirst(names.apply(Topic.LAUNCHERS)),
                         "orders",
                         names.apply(Topic.COMMANDS),
                         names.apply(Topic.LAUNCHERS))
@@ -40,6 +41,15 @@ final class ProjectorTopology {
             topology.addSink(output.name(), names.apply(output), FOLD);
         }
         return topology;
+    }
+
+    /**
+     * Streams takes the earlier of its buffered records first. A submit should be judged knowing the launchers that have
+     * already reported, and its sender's timestamp must neither hold it back nor, if negative, stop the thread.
+     */
+    private static TimestampExtractor heartbeatsFirst(String launchersTopic) {
+        return (record, _) ->
+                System.currentTimeMillis() - (record.topic().equals(launchersTopic) ? HEAD_START.toMillis() : 0);
     }
 
     /** In memory, since a finished run leaves little. The cache turns a transaction's many writes of a key into one. */
