@@ -1,6 +1,6 @@
 // How long a viewer's output pauses when a run's launcher is lost and a second on the same host takes over.
 //
-//   node takeover.mjs [ROUNDS]
+//   node takeover.mjs [ROUNDS] [exec|codex-acp]
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs'
@@ -11,6 +11,12 @@ import { attachment, benchFile, nowUs, readText, request } from './lib.mjs'
 
 const AGENT = 'word=$SRANDOM; for ((i = 1; ; i++)); do echo $word $i; sleep 0.02; done'
 const rounds = +(process.argv[2] ?? 3)
+const harness = process.argv[3] ?? 'exec'
+// The ACP agent is in mid-turn, streaming the same loop's output. Under a policy Codex waits for a command of any length.
+const TASK =
+  harness === 'exec'
+    ? { command: ['bash', '-c', AGENT] }
+    : { model: 'scripted', prompt: `RUN: ${AGENT}`, policy: { commands: { deny: ['sudo *'] } } }
 const dir = mkdtempSync(join(tmpdir(), 'bench-'))
 const servers = new Map()
 
@@ -38,13 +44,16 @@ async function measure({ url, token, kafka }) {
     request(`${url}/v1/runs${path}`, { ...options, headers: { authorization: `Bearer ${token}` } })
   let [owner, heir] = ['a', 'b']
   await launcher(owner)
-  const body = JSON.stringify({ runId: 'ticker', harness: 'exec', command: ['bash', '-c', AGENT] })
+  const body = JSON.stringify({ runId: 'ticker', harness, ...TASK })
   await readText(await call('', { method: 'POST', body }))
 
   const lines = []
   let [lastUs, longestUs] = [0, 0]
+  let printed = ''
   const viewer = attachment(await call('/ticker/stdout?follow=true'), (line) => {
-    lines.push(line)
+    printed += harness === 'exec' ? `${line}\n` : (JSON.parse(line).params?.update?._meta?.terminal_output_delta?.data ?? '')
+    lines.push(...printed.split('\n'))
+    printed = lines.pop()
     longestUs = Math.max(longestUs, nowUs() - lastUs)
     lastUs = nowUs()
   })
@@ -70,8 +79,12 @@ async function measure({ url, token, kafka }) {
       }
       console.log(`${signal}: output paused for ${pausesMs.join(', ')} ms`)
     }
-    const word = lines[0].split(' ')[0]
-    if (!lines.every((line, i) => line === `${word} ${i + 1}`)) throw new Error('lines were lost or repeated')
+    const prompts = (await readText(await call('/ticker/journal'))).split('session/prompt').length - 1
+    if (prompts > 1) throw new Error('the prompt was sent again')
+    const [word, number] = lines[0].split(' ')
+    // Codex's adapter does not stream what a command prints in its first moments.
+    const first = harness === 'exec' ? 1 : +number
+    if (!lines.every((line, i) => line === `${word} ${first + i}`)) throw new Error('lines were lost or repeated')
     console.log(`All ${lines.length} lines came once, in order, from one process`)
   } finally {
     for (const server of servers.values()) server.kill('SIGCONT')
