@@ -15,6 +15,13 @@
       <artifactId>reins-cli</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.reins</groupId>
+      <artifactId>reins-sandboxes</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <scope>test</scope>

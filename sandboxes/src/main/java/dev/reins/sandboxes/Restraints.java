@@ -11,12 +11,19 @@ import java.util.regex.Pattern;
  * @param readOnlyWorkspace only where the provider {@linkplain SandboxProvider#isolates isolates}
  * @param etcFiles read-only text files by their path under /etc; only where the provider isolates
  * @param deskFiles read-only text files by their name in the job's {@linkplain Sandbox#desk desk}; with none, it has no desk
+ * @param asRoot whether it runs as root, to install packages; only where the provider has that {@linkplain Abilities#root ability}
  */
-public record Restraints(boolean readOnlyWorkspace, Map<String, String> etcFiles, Map<String, String> deskFiles) {
+public record Restraints(
+        boolean readOnlyWorkspace, Map<String, String> etcFiles, Map<String, String> deskFiles, boolean asRoot) {
     private static final Pattern NAME = Pattern.compile("\\w[\\w.-]*");
     private static final Set<String> DESKS_OWN = Set.of("ask", "questions", "answers");
 
     public static final Restraints NONE = new Restraints(false, Map.of(), Map.of());
+    public static final Restraints AS_ROOT = new Restraints(false, Map.of(), Map.of(), true);
+
+    public Restraints(boolean readOnlyWorkspace, Map<String, String> etcFiles, Map<String, String> deskFiles) {
+        this(readOnlyWorkspace, etcFiles, deskFiles, false);
+    }
 
     public Restraints {
         for (String path : etcFiles.keySet()) {

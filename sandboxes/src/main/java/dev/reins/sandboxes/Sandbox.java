@@ -3,6 +3,7 @@ package dev.reins.sandboxes;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
@@ -15,6 +16,12 @@ public interface Sandbox {
 
     /** The jobs' HOME, as they see it. */
     String home();
+
+    /** Where jobs see the store that its {@link SandboxSpec} named. There, files can only be written whole, read, listed and removed. */
+    Optional<String> volume();
+
+    /** The processor that jobs run on, as `uname -m` names it. */
+    String architecture();
 
     /** Where a job sees one of its {@link JobSpec#tools()}. */
     String toolPath(Path tool);

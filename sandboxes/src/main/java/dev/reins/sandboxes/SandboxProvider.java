@@ -15,6 +15,20 @@ public interface SandboxProvider extends AutoCloseable {
     /** Whether a sandbox confines what runs in it. */
     boolean isolates();
 
+    Abilities abilities();
+
+    /**
+     * Equal for launchers that reach the same sandboxes from any host. Empty if only a launcher on the same host can.
+     */
+    Optional<String> site();
+
+    /** Empty if its sandboxes cannot reach this host. */
+    Optional<HostRoute> hostRoute() throws IOException;
+
+    Optional<Snapshots> snapshots();
+
+    Optional<Volumes> volumes();
+
     /** Tries the provider out. Empty if it works here; otherwise the cause and the remedy. */
     Optional<String> probe();
 
@@ -30,7 +44,11 @@ public interface SandboxProvider extends AutoCloseable {
      *
      * @throws IOException also if it has been given to a higher token
      */
-    Sandbox create(String place, FencingToken token) throws IOException;
+    Sandbox create(String place, FencingToken token, SandboxSpec spec) throws IOException;
+
+    default Sandbox create(String place, FencingToken token) throws IOException {
+        return create(place, token, SandboxSpec.DEFAULT);
+    }
 
     /** The sandbox, taken as by {@link #create}, unless it was never made or is gone. */
     Optional<Sandbox> find(String place, FencingToken token) throws IOException;

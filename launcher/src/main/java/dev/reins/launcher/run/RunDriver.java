@@ -7,6 +7,7 @@ import dev.reins.launcher.secrets.Masker;
 import dev.reins.sandboxes.FencingToken;
 import dev.reins.sandboxes.Sandbox;
 import dev.reins.sandboxes.SandboxProvider;
+import dev.reins.sandboxes.SandboxSpec;
 import dev.reins.schemas.Assignment;
 import dev.reins.schemas.Checkpoint;
 import dev.reins.schemas.ErrorCode;
@@ -17,6 +18,7 @@ import dev.reins.schemas.LauncherMessage.Report;
 import dev.reins.schemas.Refusal;
 import dev.reins.schemas.RunError;
 import dev.reins.schemas.RunKey;
+import dev.reins.schemas.RunRequest;
 import dev.reins.schemas.RunStatus;
 import dev.reins.schemas.StatusChange;
 import dev.reins.schemas.StoredRun;
@@ -240,7 +242,12 @@ public final class RunDriver {
         String place = progress.place().orElseThrow();
         return progress.touchedSandbox() || succession(log).inherited().isPresent()
                 ? provider.find(place, token()).orElseThrow(() -> lost("it was removed"))
-                : provider.create(place, token());
+                : provider.create(place, token(), spec());
+    }
+
+    private SandboxSpec spec() {
+        RunRequest.SandboxChoice choice = assignment.request().sandbox();
+        return new SandboxSpec(choice.image(), choice.snapshot(), null, null);
     }
 
     private FencingToken token() {

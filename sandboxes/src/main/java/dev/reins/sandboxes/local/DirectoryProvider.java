@@ -3,13 +3,18 @@ package dev.reins.sandboxes.local;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
+import dev.reins.sandboxes.Abilities;
 import dev.reins.sandboxes.FencingToken;
+import dev.reins.sandboxes.HostRoute;
 import dev.reins.sandboxes.Job;
 import dev.reins.sandboxes.JobSpec;
 import dev.reins.sandboxes.Restraints;
 import dev.reins.sandboxes.Sandbox;
 import dev.reins.sandboxes.SandboxProvider;
+import dev.reins.sandboxes.SandboxSpec;
+import dev.reins.sandboxes.Snapshots;
 import dev.reins.sandboxes.Spool;
+import dev.reins.sandboxes.Volumes;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.DirectoryNotEmptyException;
@@ -51,12 +56,37 @@ abstract sealed class DirectoryProvider implements SandboxProvider permits Local
     }
 
     @Override
+    public Abilities abilities() {
+        return Abilities.NONE;
+    }
+
+    @Override
+    public Optional<String> site() {
+        return Optional.empty();
+    }
+
+    @Override
+    public Optional<HostRoute> hostRoute() {
+        return Optional.of(HostRoute.LOOPBACK);
+    }
+
+    @Override
+    public Optional<Snapshots> snapshots() {
+        return Optional.empty();
+    }
+
+    @Override
+    public Optional<Volumes> volumes() {
+        return Optional.empty();
+    }
+
+    @Override
     public String placeFor(String sandbox) {
         return root.resolve(Layout.checkedName(sandbox) + SUFFIX).toString();
     }
 
     @Override
-    public Sandbox create(String place, FencingToken token) throws IOException {
+    public Sandbox create(String place, FencingToken token, SandboxSpec spec) throws IOException {
         Layout layout = ours(place);
         if (Files.exists(layout.doomedJobs())) {
             destroy(place);

@@ -12,6 +12,7 @@ import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
@@ -28,6 +29,17 @@ record DirectorySandbox(Layout layout, Layout held, Confinement confinement, Wat
     @Override
     public String home() {
         return confinement.view(layout).home();
+    }
+
+    @Override
+    public Optional<String> volume() {
+        return Optional.empty();
+    }
+
+    @Override
+    public String architecture() {
+        String name = System.getProperty("os.arch");
+        return name.equals("amd64") ? "x86_64" : name;
     }
 
     @Override

@@ -1,0 +1,27 @@
+package dev.reins.sandboxes;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a new sandbox is made from. A provider is only given what its {@link Abilities} say that it can honour.
+ *
+ * @param image a container image, in place of the provider's own
+ * @param snapshot the name of one of the provider's named snapshots, in place of its own
+ * @param warm the name of one of its {@link Snapshots}, which was saved from a sandbox of the same base
+ * @param volume the name of a store that outlives the sandbox, and that it sees at {@link Sandbox#volume}
+ */
+public record SandboxSpec(
+        @Nullable String image,
+        @Nullable String snapshot,
+        @Nullable String warm,
+        @Nullable String volume) {
+    public static final SandboxSpec DEFAULT = new SandboxSpec(null, null, null, null);
+
+    public SandboxSpec withWarm(@Nullable String name) {
+        return new SandboxSpec(image, snapshot, name, volume);
+    }
+
+    public SandboxSpec withVolume(@Nullable String name) {
+        return new SandboxSpec(image, snapshot, warm, name);
+    }
+}

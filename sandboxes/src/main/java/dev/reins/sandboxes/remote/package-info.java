@@ -1,0 +1,4 @@
+@NullMarked
+package dev.reins.sandboxes.remote;
+
+import org.jspecify.annotations.NullMarked;
