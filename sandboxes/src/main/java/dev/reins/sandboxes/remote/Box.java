@@ -6,9 +6,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 
 /**
- * A running Linux container that is reached through an API. Scripts are for POSIX sh, and run as root where the
- * provider or passwordless sudo allows, else as the image's user. They are safe to repeat, so a call may be retried.
- * Every call throws {@link Gone} once the container is removed or stopped.
+ * A running Linux container that is reached through an API. Scripts are for POSIX sh, and are under 100 kB. They run
+ * with the image's ENV: as root where the provider can choose, else as the image's user. A box never calls sudo, as the
+ * scripts do that themselves. They are safe to repeat, and the caller repeats a call that fails, so a box need not.
+ * Every call throws {@link Gone} once the container is removed or stopped. Its first process must reap orphans.
  */
 public interface Box {
     /** Runs a script to its end. It prints text, at most 1 MiB. */

@@ -1,0 +1,39 @@
+package dev.reins.sandboxes.remote;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a provider knows about a {@link Box} that cannot be seen from inside. A kill for memory is not among it: the
+ * box's own control group tells of that.
+ *
+ * @param imageUser the image's USER, as Docker spells it, where scripts run as root instead. Null where they run as it
+ * @param volume where the sandbox's store is mounted, if it has one
+ * @param tools how a tool gets into the box. It is only asked for one that a job's start finds missing
+ */
+public record BoxOptions(@Nullable String imageUser, @Nullable String volume, ToolSupply tools) {
+    public static final BoxOptions DEFAULT = new BoxOptions(null, null, Tools::install);
+
+    public BoxOptions withImageUser(@Nullable String user) {
+        return new BoxOptions(user, volume, tools);
+    }
+
+    public BoxOptions withVolume(@Nullable String mountPath) {
+        return new BoxOptions(imageUser, mountPath, tools);
+    }
+
+    public BoxOptions withTools(ToolSupply supply) {
+        return new BoxOptions(imageUser, volume, supply);
+    }
+
+    @FunctionalInterface
+    public interface ToolSupply {
+        /**
+         * Makes the tool appear whole in the box, as by {@link Tools#install}.
+         *
+         * @param directory {@link Tools#DIRECTORY} wherever there is root. A provider may mount a shared one there, and fill it through another box
+         */
+        void supply(Box box, Path tool, String directory) throws IOException;
+    }
+}
