@@ -53,3 +53,26 @@ maven() {
     MAVEN_OPTS="-Djansi.noreset=true -XX:TieredStopAtLevel=1 -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow ${MAVEN_OPTS:-}" \
     mvn --batch-mode --no-transfer-progress -f "${root:?}/pom.xml" "$@"
 }
+
+# Becomes the built program.
+exec_reins() {
+  local target=$root/cli/target options cache extra
+  options=(--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow -XX:-UsePerfData "-Dreins.script=$root/bin/reins")
+  if [[ ${1:-} == up && " $* " != *" --detach "* ]]; then
+    cache=$target/server.aot
+    options+=(-XX:+UseSerialGC -Xms256m -Xmn128m -XX:+ExitOnOutOfMemoryError)
+    # Kafka's request paths are deep. Inlining less of them gets them compiled sooner, at no cost to the peak rate.
+    options+=(-XX:MaxInlineLevel=5 -XX:FreqInlineSize=100 -XX:InlineSmallCode=1000)
+  else
+    cache=$target/client.aot
+    options+=(-XX:+UseSerialGC -XX:TieredStopAtLevel=1)
+  fi
+  if [[ $cache -nt $target/built ]]; then
+    # Java passes over a cache that another JDK made. Its machine code is left out, as it may be for another processor.
+    options+=("-XX:AOTCache=$cache" "-Xlog:aot*=off" -XX:+UnlockDiagnosticVMOptions -XX:-AOTAdapterCaching)
+  fi
+  # Java takes the encoding of file names and arguments from the locale, which services often lack.
+  export LC_ALL=C.UTF-8
+  read -r -a extra <<<"${REINS_JAVA_OPTS:-}"
+  exec "$jdk/bin/java" "${options[@]}" ${extra[@]+"${extra[@]}"} -jar "$target/reins.jar" "$@"
+}
