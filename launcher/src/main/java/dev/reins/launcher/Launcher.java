@@ -96,14 +96,15 @@ public final class Launcher extends VerticleBase {
                         .flatMap(services.pins()::obstacle)
                         .ifPresent(obstacle ->
                                 LOG.warn("Runs of the {} harness will fail. {}", harness.name(), obstacle)));
-        profile = new Profile(
+        Map<String, String> sites = new HashMap<>();
+settings.providers().forEach(provider -> provider.site().ifPresent(site -> sites.put(provider.name(), site)));
+profile = new Profile(
                 settings.launcherId(),
                 UUID.randomUUID().toString(),
                 hostId(),
                 settings.pool(),
                 settings.slots(),
-                settings.providers().stream().map(SandboxProvider::name).toList(),
-                problems);
+                settings.providers().stream().map(SandboxProvider::name).toList(), problems, sites);
         heartbeats = cluster.producer("heartbeats", Map.of());
         // From the end: nothing can have been assigned to this boot before its first heartbeat.
         assignments = new TopicFollower(
@@ -212,7 +213,7 @@ public final class Launcher extends VerticleBase {
                 false);
     }
 
-    /** Agents work on. The scheduler hands their runs to another launcher on this host, or to this one's next boot. */
+    /** Agents work on. The scheduler hands their runs to a launcher that can reach them, or to this one's next boot. */
     @Override
     public Future<?> stop() {
         assignments.close();

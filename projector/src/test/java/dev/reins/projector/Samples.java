@@ -34,7 +34,12 @@ public final class Samples {
                 LauncherMessage.Profile.class);
     }
 
-    public static LauncherMessage.Heartbeat heartbeat(
+    /** One whose only provider is reached from any host. */
+public static LauncherMessage.Profile remoteLauncher(String id, String boot, String host, int slots, String site) {
+ return Json.read(json("{'launcherId': '%s', 'bootId': '%s', 'hostId': '%s', 'pool': 'default', 'slots': %d, 'providers': ['daytona'], 'sites': {'daytona': '%s'}}".formatted(id, boot, host, slots, site)), LauncherMessage.Profile.class);
+}
+
+public static LauncherMessage.Heartbeat heartbeat(
             LauncherMessage.Profile launcher, LauncherMessage.Report... reports) {
         return new LauncherMessage.Heartbeat(launcher, List.of(reports), false);
     }

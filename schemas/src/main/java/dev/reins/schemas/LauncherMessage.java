@@ -32,9 +32,10 @@ public sealed interface LauncherMessage {
      * What a launcher is.
      *
      * @param launcherId the same for the life of its data directory
-     * @param hostId equal for launchers that can reach each other's sandboxes
+     * @param hostId equal for launchers that can reach each other's sandboxes, where a provider has no site
      * @param providers the configured ones; the first is the default
      * @param problems by provider, why it does not work there
+     * @param sites by provider, what launchers on any host have in common if they reach the same sandboxes
      */
     record Profile(
             String launcherId,
@@ -43,7 +44,8 @@ public sealed interface LauncherMessage {
             String pool,
             int slots,
             List<String> providers,
-            Map<String, String> problems) {
+            Map<String, String> problems,
+            Map<String, String> sites) {
         public Profile {
             // The scheduler skips what it cannot read, but would stop at a hole in what it has read.
             Stream.of(launcherId, bootId, hostId, pool).forEach(Objects::requireNonNull);

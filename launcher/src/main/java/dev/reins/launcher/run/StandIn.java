@@ -9,7 +9,8 @@ import java.util.concurrent.TimeUnit;
 
 /** What an owner does for a run whose sandbox it cannot reach. */
 final class StandIn {
-    private static final String NOTICE = "Its launcher is gone. Waiting up to ten minutes for one on the same host";
+    private static final String GONE = "Its launcher is gone.";
+private static final String NOTICE = GONE + " Waiting up to ten minutes for one that can reach its sandbox";
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(10);
 
     private StandIn() {}
@@ -42,14 +43,14 @@ final class StandIn {
                             wishes.cancelled()
                                     ? null
                                     : ErrorCode.SANDBOX_LOST.error(
-                                            "No launcher on the run's host came back within ten minutes. Submit the run again with a new runId.")));
+                                            "No launcher that can reach the run's sandbox came back within ten minutes. Submit the run again with a new runId.")));
         }
     }
 
     /** For an owner that can reach the sandbox. */
     static void retract(RunLog log) {
         StatusChange status = log.progress().status();
-        if (NOTICE.equals(status.detail())) {
+        if (status.detail() != null && status.detail().startsWith(GONE)) {
             log.status(status.withDetail(null));
         }
     }

@@ -89,9 +89,9 @@ final class Fleet {
         launchers.values().stream()
                 .filter(member -> member.takesRuns()
                         && member.freeSlots() > 0
-                        && member.serves(new Lane(run.lane().pool(), run.lane().provider(), null)))
+                        && member.serves(Lane.anywhere(run.lane().pool(), run.lane().provider())))
                 .max(Comparator.comparingInt(Member::freeSlots))
-                .ifPresent(heir -> move(run.on(heir.profile().hostId()), heir));
+                .ifPresent(heir -> move(run.placedBy(heir.profile()), heir));
     }
 
     void tick() {
@@ -131,7 +131,7 @@ final class Fleet {
                 .formatted(
                         lane.pool(),
                         lane.provider() == null ? "" : " with the %s provider".formatted(lane.provider()),
-                        lane.hostId() == null ? "" : " on the host of the thread's sandbox");
+                        lane.hostId() != null ? " on the host of the thread's sandbox" : lane.site() != null ? " and the account that has the thread's sandbox" : "");
     }
 
     private void rehome(Member silent) {
@@ -142,12 +142,12 @@ final class Fleet {
         }
     }
 
-    /** One that can reach the sandbox, or else any, to stand in. */
+    /** One that can reach the sandbox, or else any, to stand in. The run's own host goes first, as it has the host paths. */
     private Optional<Member> heirOf(Assigned run) {
         return launchers.values().stream()
                 .filter(Member::takesRuns)
                 .max(Comparator.<Member, Boolean>comparing(member -> member.serves(run.lane()))
-                        .thenComparingInt(Member::freeSlots));
+                        .thenComparing(member -> member.profile().hostId().equals(run.hostId())).thenComparingInt(Member::freeSlots));
     }
 
     private Reach reachOf(Assigned run, Member owner) {

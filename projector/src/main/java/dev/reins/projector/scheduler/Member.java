@@ -84,12 +84,12 @@ final class Member {
     List<Lane> lanes() {
         List<Lane> lanes = new ArrayList<>();
         if (whyNot(null).isEmpty()) {
-            lanes.add(new Lane(profile.pool(), null, null));
+            lanes.add(Lane.anywhere(profile.pool(), null));
         }
         for (String provider : profile.providers()) {
             if (whyNot(provider).isEmpty()) {
-                lanes.add(new Lane(profile.pool(), provider, null));
-                lanes.add(new Lane(profile.pool(), provider, profile.hostId()));
+                lanes.add(Lane.anywhere(profile.pool(), provider));
+                lanes.add(Lane.reaching(profile.pool(), provider, profile.hostId(), profile.sites().get(provider)));
             }
         }
         return lanes;

@@ -141,8 +141,8 @@ final class RunQueue {
     private void enter(Queued run) {
         RunRequest request = run.request();
         Lane lane = threads.homeOf(run.run(), request)
-                .map(home -> new Lane(request.pool(), home.provider(), home.hostId()))
-                .orElseGet(() -> new Lane(request.pool(), request.sandbox().provider(), null));
+                .map(home -> Lane.reaching(request.pool(), home.provider(), home.hostId(), home.site()))
+                .orElseGet(() -> Lane.anywhere(request.pool(), request.sandbox().provider()));
         inContest.put(run.run(), lane);
         contest.add(run, lane);
     }

@@ -16,5 +16,5 @@ record ThreadState(
         int turns,
         Instant idleSince,
         @Nullable Home home) {
-    record Home(String hostId, String provider, Heritage heritage) {}
+    record Home(String hostId, @Nullable String site, String provider, Heritage heritage) {}
 }

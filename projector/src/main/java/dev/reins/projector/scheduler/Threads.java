@@ -50,7 +50,7 @@ final class Threads {
                         now,
                         heritage == null
                                 ? null
-                                : new ThreadState.Home(run.hostId(), assignment.provider(), heritage))));
+                                : new ThreadState.Home(run.hostId(), run.site(), assignment.provider(), heritage))));
     }
 
     /** A thread that has runs waiting or under way is not idle. */

@@ -1,5 +1,7 @@
 package dev.reins.projector.scheduler;
 
+import org.jspecify.annotations.Nullable;
+
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.reins.schemas.Assignment;
@@ -21,9 +23,13 @@ sealed interface Ticket {
     record Queued(RunKey run, String fingerprint, RunRequest request, int requestBytes, long order, Instant deadline)
             implements Ticket {}
 
-    /** @param erase whether to erase the run once it has finished */
+    /**
+     * @param hostId that of the launcher that was to make its sandbox
+     * @param site its provider's, on that launcher
+     * @param erase whether to erase the run once it has finished
+     */
     record Assigned(
-            RunKey run, String fingerprint, String launcherId, String hostId, Assignment assignment, boolean erase)
+            RunKey run, String fingerprint, String launcherId, String hostId, @Nullable String site, Assignment assignment, boolean erase)
             implements Ticket {
 
         Assigned movedTo(LauncherMessage.Profile launcher, Assignment.Reach reach) {
@@ -31,26 +37,23 @@ sealed interface Ticket {
                     run,
                     fingerprint,
                     launcher.launcherId(),
-                    hostId,
-                    assignment.nextEpoch(launcher.bootId(), reach),
+                    hostId, site, assignment.nextEpoch(launcher.bootId(), reach),
                     erase);
         }
 
-        Assigned on(String otherHostId) {
-            return new Assigned(run, fingerprint, launcherId, otherHostId, assignment, erase);
-        }
+        Assigned placedBy(LauncherMessage.Profile launcher) { return new Assigned(run, fingerprint, launcherId, launcher.hostId(), launcher.sites().get(assignment.provider()), assignment, erase); }
 
         /** The launchers that can reach its sandbox. */
         Lane lane() {
-            return new Lane(assignment.request().pool(), assignment.provider(), hostId);
+            return Lane.reaching(assignment.request().pool(), assignment.provider(), hostId, site);
         }
 
         Assigned with(Assignment changed) {
-            return new Assigned(run, fingerprint, launcherId, hostId, changed, erase);
+            return new Assigned(run, fingerprint, launcherId, hostId, site, changed, erase);
         }
 
         Assigned toBeErased() {
-            return new Assigned(run, fingerprint, launcherId, hostId, assignment, true);
+            return new Assigned(run, fingerprint, launcherId, hostId, site, assignment, true);
         }
     }
 

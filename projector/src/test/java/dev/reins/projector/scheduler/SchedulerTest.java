@@ -184,7 +184,7 @@ class SchedulerTest {
 
     @Test
     void aThreadWaitsForItsHostAndSaysSoUntilItExpires() {
-        var heritage = new Heritage("name", "place", null, "", List.of(), List.of(), null);
+        var heritage = Samples.heritage("name", "place");
         beat(FIRST);
         submit("a", ", 'threadId': 't'");
         submit("b", ", 'threadId': 't'");
@@ -209,8 +209,40 @@ class SchedulerTest {
         assertThat(ledger.assignments.get("c").lineage()).isEqualTo(new Assignment.Lineage(3, null));
     }
 
-    @Test
-    void retentionErasesFinishedRunsOnly() {
+    @Test void aRunAtASiteMovesToItsOwnHostOrElseToAnyThatHasTheSite() {
+ Profile near = Samples.remoteLauncher("near", "near-1", "here", 1, "cloud");
+ Profile far = Samples.remoteLauncher("far", "far-1", "there", 2, "cloud");
+ Profile otherAccount = Samples.remoteLauncher("other", "other-1", "here", 9, "another");
+ beat(Samples.remoteLauncher("first", "first-1", "here", 1, "cloud"));
+ submit("a", "");
+ scheduler = ledger.restore();
+ tick(Member.LEASE_TICKS, near, far, otherAccount, NEIGHBOUR);
+ assertThat(owners()).containsEntry("a", "near-1@2");
+
+ tick(Member.LEASE_TICKS, otherAccount, NEIGHBOUR);
+ assertThat(ledger.assignments.get("a").reach()).isEqualTo(Assignment.Reach.AWAY);
+
+ tick(1, far, otherAccount, NEIGHBOUR);
+ assertThat(owners()).containsEntry("a", "far-1@4");
+ assertThat(ledger.assignments.get("a").reach()).isEqualTo(Assignment.Reach.HERE);
+}
+
+@Test void aThreadAtASiteGoesOnFromAnyHostThatHasTheSite() {
+ Profile first = Samples.remoteLauncher("first", "first-1", "here", 1, "cloud");
+ beat(first);
+ submit("a", ", 'threadId': 't'");
+ submit("b", ", 'threadId': 't'");
+ var report = new Report(RunKey.of("a"), 1, Outcome.FINISHED, Samples.heritage("name", "place"));
+ scheduler.onHeartbeat(new LauncherMessage.Heartbeat(first, List.of(report), true), now);
+ scheduler = ledger.restore();
+ tick(2, Samples.remoteLauncher("other", "other-1", "here", 1, "another"));
+ assertThat(((Admission.Waiting) ledger.admissions.getLast()).why()).contains("account that has the thread");
+
+ beat(Samples.remoteLauncher("far", "far-1", "there", 1, "cloud"));
+ assertThat(owners()).containsEntry("b", "far-1@1");
+}
+
+@Test void retentionErasesFinishedRunsOnly() {
         ledger.settings = new SchedulerSettings(Map.of(), Duration.ofDays(1), Duration.ofSeconds(2));
         beat(FIRST);
         submit("old", "");

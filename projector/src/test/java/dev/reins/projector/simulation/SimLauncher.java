@@ -24,7 +24,7 @@ final class SimLauncher extends Actor {
     SimLauncher(World world, Profile profile) {
         this.world = world;
         this.profile = profile;
-        world.log(this, "starts on", profile.hostId(), "with slots:", profile.slots());
+        world.log(this, "starts on", profile.hostId(), profile.sites(), "with slots:", profile.slots());
         world.promises.onBoot(profile);
         assignments = world.assignments.new Follower(world.assignments.end(), this::reconcile);
         var reaper = new SimReaper(world, root());
@@ -35,13 +35,11 @@ final class SimLauncher extends Actor {
         return profile;
     }
 
-    String hostId() {
-        return profile.hostId();
-    }
+    /** Where its sandboxes are: its provider's site, or else its host. */
+String ground() { return profile.sites().getOrDefault(profile.providers().getFirst(), profile.hostId()); }
 
-    String root() {
-        return profile.hostId() + "/" + profile.launcherId() + "/";
-    }
+    /** At a site, every launcher lists every other's sandboxes. */
+String root() { return ground() + "/" + (profile.sites().isEmpty() ? profile.launcherId() + "/" : ""); }
 
     boolean isUp() {
         return !threads.isEmpty();

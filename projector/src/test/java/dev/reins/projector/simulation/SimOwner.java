@@ -152,7 +152,7 @@ final class SimOwner extends Actor {
     private void enter() {
         boolean mustExist = progress.has(Note.BEGAN) || inheritance() != null;
         world.log(this, mustExist ? "looks for" : "makes", progress.place);
-        world.promises.onEntering(launcher.hostId(), progress.place);
+        world.promises.onEntering(launcher.ground(), progress.place);
         SimSandbox sandbox = mustExist ? world.sandboxes.get(progress.place) : SimSandbox.create(world, progress.place);
         next = sandbox == null || !sandbox.take(token()) ? () -> halt(Note.LOST) : this::work;
     }

@@ -36,7 +36,8 @@ final class SimReaper extends Actor {
     void step() {
         if (places.isEmpty()) {
             world.sandboxes.keySet().stream()
-                    .filter(place -> place.startsWith(root))
+                    // A list may lag.
+.filter(place -> place.startsWith(root) && !world.fault(20))
                     .forEach(places::add);
             caughtUp = places.isEmpty() ? null : follower.catchUp();
         } else if (caughtUp == null) {

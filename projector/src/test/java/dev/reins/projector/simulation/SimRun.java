@@ -1,5 +1,8 @@
 package dev.reins.projector.simulation;
 
+import java.util.HashSet;
+import java.util.Set;
+
 import dev.reins.journal.ReaderRule;
 import dev.reins.schemas.Assignment;
 import dev.reins.schemas.Entry;
@@ -26,7 +29,10 @@ final class SimRun {
     /** The latest that is committed, until its tombstone is. */
     Assignment assignment;
 
-    long lastEpoch;
+    /** Those of the owners that could reach its sandbox, once its agent had started. */
+final Set<String> hosts = new HashSet<>();
+
+long lastEpoch;
     int agentStarts;
     boolean admitted;
     boolean cancelSent;

@@ -5,7 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 
-/** A sandbox and its agents, which work on whatever happens to the launchers. Its place is host/launcher/name. */
+/** A sandbox and its agents, which work on whatever happens to the launchers. Its place is host/launcher/name, or site/name. */
 final class SimSandbox extends Actor {
     private final World world;
     private final Map<SimRun, Job> jobs = new LinkedHashMap<>();

@@ -27,7 +27,7 @@ class SimulationTest {
             for (SimRun run : Simulation.run(seed, Set.of())) {
                 Map.of(
                                 "taken over thrice", run.lastEpoch > 3 && run.verdict == RunStatus.SUCCEEDED,
-                                "given up", run.givenUp && run.progress.has(Progress.Note.LOST),
+                                "taken over from another host", run.hosts.size() > 1 && run.verdict == RunStatus.SUCCEEDED, "given up", run.givenUp && run.progress.has(Progress.Note.LOST),
                                 "stopped", run.progress.has(Progress.Note.STOPPING),
                                 "erased", run.erased,
                                 "ended in the queue", run.verdict != null && run.lastEpoch == 0,
@@ -41,7 +41,7 @@ class SimulationTest {
                         });
             }
         }
-        assertThat(met).as("the fates that the seeds led to").hasSize(6);
+        assertThat(met).as("the fates that the seeds led to").hasSize(7);
     }
 
     @ParameterizedTest

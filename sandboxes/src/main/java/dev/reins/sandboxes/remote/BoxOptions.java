@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param volume where the sandbox's store is mounted, if it has one
  * @param tools how a tool gets into the box. It is only asked for one that a job's start finds missing
  */
-public record BoxOptions(@Nullable String imageUser, @Nullable String volume, ToolSupply tools) {
+public record BoxOptions(
+        @Nullable String imageUser, @Nullable String volume, ToolSupply tools) {
     public static final BoxOptions DEFAULT = new BoxOptions(null, null, Tools::install);
 
     public BoxOptions withImageUser(@Nullable String user) {
