@@ -53,6 +53,12 @@ public interface SandboxProvider extends AutoCloseable {
     /** The sandbox, taken as by {@link #create}, unless it was never made or is gone. */
     Optional<Sandbox> find(String place, FencingToken token) throws IOException;
 
+    /**
+     * Says that this token's holder no longer uses what it made or found, so that a provider which is paid by the hour
+     * may let it stop. A later {@link #find} brings it back with its files. It returns at once, whatever the place.
+     */
+    default void release(String place, FencingToken token) {}
+
     /** The places of the sandboxes whose names start so, by name: those half made or half removed too. */
     Map<String, String> list(String namePrefix) throws IOException;
 

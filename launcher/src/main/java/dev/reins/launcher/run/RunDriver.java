@@ -7,6 +7,7 @@ import dev.reins.launcher.secrets.Masker;
 import dev.reins.sandboxes.FencingToken;
 import dev.reins.sandboxes.Sandbox;
 import dev.reins.sandboxes.SandboxProvider;
+import dev.reins.sandboxes.SandboxRefusal;
 import dev.reins.sandboxes.SandboxSpec;
 import dev.reins.schemas.Assignment;
 import dev.reins.schemas.Checkpoint;
@@ -59,6 +60,7 @@ public final class RunDriver {
             try {
                 report = drive();
             } finally {
+                releaseSandbox();
                 whenOver.accept(report);
             }
         });
@@ -212,6 +214,12 @@ public final class RunDriver {
             error = halt.error();
         } catch (Refusal refusal) {
             error = refusal.code().error(masker.mask(refusal.getMessage()));
+        } catch (SandboxRefusal refusal) {
+            ErrorCode code = switch (refusal.kind()) {
+                case INVALID -> ErrorCode.SETUP_FAILED;
+                case UNAVAILABLE -> ErrorCode.UNAVAILABLE;
+            };
+            error = code.error(masker.mask(String.valueOf(refusal.getMessage())));
         } catch (KafkaException | Deposed notOurs) {
             throw notOurs;
         } catch (IOException | RuntimeException e) {
@@ -292,6 +300,17 @@ public final class RunDriver {
         } catch (ExecutionException | TimeoutException e) {
             LOG.warn("The sandbox of run {} is left to the reaper: {}", key, e.toString());
             services.retryTeardown().accept(provider, place);
+        }
+    }
+
+    /** A run's sandbox is its thread's or its own. */
+    private void releaseSandbox() {
+        Heritage heritage = assignment.lineage().heritage();
+        for (SandboxProvider provider : services.settings().providers()) {
+            provider.release(provider.placeFor(services.sandboxNames().of(key)), token());
+            if (heritage != null) {
+                provider.release(heritage.place(), token());
+            }
         }
     }
 
