@@ -20,7 +20,7 @@ fail() {
 }
 
 create_store() {
-  command -v git >/dev/null || fail "git is not installed in the sandbox."
+  command -v git >/dev/null || fail "git is not installed in the sandbox. Add it to workspace.packages, the image or the host."
   mkdir -p "$store/objects" "$store/refs" "$store/info"
   echo 'ref: refs/heads/start' >"$store/HEAD"
   printf '%s\n' '[core]' 'quotePath = false' 'looseCompression = 0' 'fsync = none' >"$store/config"

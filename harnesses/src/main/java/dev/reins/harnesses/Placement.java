@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where an agent is about to run. Paths are as the agent sees them.
  *
- * @param pinHome the directory of the harness's pin, unless it has none or the request's command replaces it
+ * @param pinned the harness's pinned executable, unless it has none or the request's command replaces it
  * @param isolated whether the sandbox confines the agent, so that it need not confine itself
  * @param gate the shell command to run as the agent's {@code PreToolUse} hook, if the policy has rules for commands
  * @param session absent for a run with no thread
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public record Placement(
         String workspace,
         String home,
-        @Nullable String pinHome,
+        @Nullable String pinned,
         @Nullable Model model,
         boolean isolated,
         @Nullable String gate,
@@ -26,11 +26,11 @@ public record Placement(
     public Placement(
             String workspace,
             String home,
-            @Nullable String pinHome,
+            @Nullable String pinned,
             @Nullable Model model,
             boolean isolated,
             @Nullable String gate) {
-        this(workspace, home, pinHome, model, isolated, gate, null);
+        this(workspace, home, pinned, model, isolated, gate, null);
     }
 
     /**
@@ -63,9 +63,7 @@ public record Placement(
     public record Model(String baseUrl, @Nullable String name) {}
 
     /** The request's command or, if it has none, the pinned executable. */
-    public List<String> program(RunRequest request, Pin pin) {
-        return request.command().isEmpty()
-                ? List.of(requireNonNull(pinHome) + "/" + pin.executable())
-                : request.command();
+    public List<String> program(RunRequest request) {
+        return request.command().isEmpty() ? List.of(requireNonNull(pinned)) : request.command();
     }
 }

@@ -7,6 +7,7 @@ import dev.reins.journal.JournalReader;
 import dev.reins.journal.JournalWriter;
 import dev.reins.journal.TopicFollower;
 import dev.reins.launcher.pins.PinCache;
+import dev.reins.launcher.run.Offers;
 import dev.reins.launcher.run.RunDriver;
 import dev.reins.launcher.run.Services;
 import dev.reins.launcher.scripted.DetachedModel;
@@ -34,6 +35,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Producer;
@@ -97,14 +99,17 @@ public final class Launcher extends VerticleBase {
                         .ifPresent(obstacle ->
                                 LOG.warn("Runs of the {} harness will fail. {}", harness.name(), obstacle)));
         Map<String, String> sites = new HashMap<>();
-settings.providers().forEach(provider -> provider.site().ifPresent(site -> sites.put(provider.name(), site)));
-profile = new Profile(
+        settings.providers().forEach(provider -> provider.site().ifPresent(site -> sites.put(provider.name(), site)));
+        profile = new Profile(
                 settings.launcherId(),
                 UUID.randomUUID().toString(),
-                hostId(),
+                hostId(settings.launcherId()),
                 settings.pool(),
                 settings.slots(),
-                settings.providers().stream().map(SandboxProvider::name).toList(), problems, sites);
+                settings.providers().stream().map(SandboxProvider::name).toList(),
+                problems,
+                sites,
+                settings.providers().stream().collect(Collectors.toMap(SandboxProvider::name, Offers::of)));
         heartbeats = cluster.producer("heartbeats", Map.of());
         // From the end: nothing can have been assigned to this boot before its first heartbeat.
         assignments = new TopicFollower(
@@ -233,8 +238,8 @@ profile = new Profile(
                 }));
     }
 
-    /** The machine's id and name: containers may share the one, and machines the other. */
-    private static String hostId() {
+    /** The machine's id and name: containers may share the one, and machines the other. macOS has neither file. */
+    private static String hostId(String launcherId) {
         var id = new StringBuilder();
         for (Path file : List.of(Path.of("/etc/machine-id"), Path.of("/proc/sys/kernel/hostname"))) {
             try {
@@ -244,7 +249,7 @@ profile = new Profile(
             }
         }
         return id.isEmpty()
-                ? UUID.randomUUID().toString()
+                ? launcherId
                 : Sha256.hex(id.toString().getBytes(UTF_8)).substring(0, 16);
     }
 }

@@ -35,11 +35,15 @@ public final class Samples {
     }
 
     /** One whose only provider is reached from any host. */
-public static LauncherMessage.Profile remoteLauncher(String id, String boot, String host, int slots, String site) {
- return Json.read(json("{'launcherId': '%s', 'bootId': '%s', 'hostId': '%s', 'pool': 'default', 'slots': %d, 'providers': ['daytona'], 'sites': {'daytona': '%s'}}".formatted(id, boot, host, slots, site)), LauncherMessage.Profile.class);
-}
+    public static LauncherMessage.Profile remoteLauncher(String id, String boot, String host, int slots, String site) {
+        return Json.read(
+                json(
+                        "{'launcherId': '%s', 'bootId': '%s', 'hostId': '%s', 'pool': 'default', 'slots': %d, 'providers': ['daytona'], 'sites': {'daytona': '%s'}}"
+                                .formatted(id, boot, host, slots, site)),
+                LauncherMessage.Profile.class);
+    }
 
-public static LauncherMessage.Heartbeat heartbeat(
+    public static LauncherMessage.Heartbeat heartbeat(
             LauncherMessage.Profile launcher, LauncherMessage.Report... reports) {
         return new LauncherMessage.Heartbeat(launcher, List.of(reports), false);
     }
@@ -68,7 +72,7 @@ public static LauncherMessage.Heartbeat heartbeat(
         return new Entry(epoch, seq, seq * 1000, Entry.STDOUT, json(singleQuoted), more, false, 0, 0);
     }
 
-    static byte[] json(String singleQuoted) {
+    public static byte[] json(String singleQuoted) {
         return singleQuoted.replace('\'', '"').getBytes(UTF_8);
     }
 

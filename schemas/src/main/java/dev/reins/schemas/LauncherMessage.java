@@ -36,6 +36,7 @@ public sealed interface LauncherMessage {
      * @param providers the configured ones; the first is the default
      * @param problems by provider, why it does not work there
      * @param sites by provider, what launchers on any host have in common if they reach the same sandboxes
+     * @param offers by provider, what it can honour
      */
     record Profile(
             String launcherId,
@@ -45,13 +46,18 @@ public sealed interface LauncherMessage {
             int slots,
             List<String> providers,
             Map<String, String> problems,
-            Map<String, String> sites) {
+            Map<String, String> sites,
+            Map<String, Offer> offers) {
         public Profile {
             // The scheduler skips what it cannot read, but would stop at a hole in what it has read.
             Stream.of(launcherId, bootId, hostId, pool).forEach(Objects::requireNonNull);
             if (providers.isEmpty()) {
                 throw new IllegalArgumentException("A launcher has at least one provider");
             }
+        }
+
+        public Offer offerOf(String provider) {
+            return offers.getOrDefault(provider, Offer.UNSTATED);
         }
     }
 

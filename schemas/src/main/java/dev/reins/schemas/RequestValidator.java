@@ -28,6 +28,13 @@ public final class RequestValidator {
     private static final Pattern HEADER = Pattern.compile("[A-Za-z0-9_-]{1,128}");
     private static final Pattern VARIABLE = Pattern.compile("[A-Za-z_][A-Za-z0-9_]{0,255}");
 
+    private static final int MAX_PACKAGES = 256;
+    private static final Pattern IMAGE = Pattern.compile("(?!.*\\.\\.)[A-Za-z0-9][\\w.:/@-]{0,511}");
+
+    /** A name, then perhaps an architecture or a version. To apt, a dash at the end would mean "remove". */
+    private static final Pattern PACKAGE =
+            Pattern.compile("[A-Za-z0-9][\\w.+-]{0,127}(:[a-z0-9]{1,16})?(=[\\w.+:~-]{1,128})?(?<!-)");
+
     private RequestValidator() {}
 
     public static void check(RunRequest request) {
@@ -43,6 +50,7 @@ public final class RequestValidator {
         name("concurrencyKey", request.concurrencyKey());
         Field.identifier("pool", request.pool());
         checkAgent(request);
+        checkSandbox(request.sandbox());
         checkWorkspace(request.workspace());
         checkEnvironment(request);
         checkLimits(request.limits());
@@ -80,6 +88,28 @@ public final class RequestValidator {
         name("model", request.model());
     }
 
+    private static void checkSandbox(RunRequest.SandboxChoice sandbox) {
+        name("sandbox.snapshot", sandbox.snapshot());
+        if (sandbox.image() != null && !IMAGE.matcher(sandbox.image()).matches()) {
+            throw Field.invalid("sandbox.image", "must be the name of an image, such as debian:13");
+        } else if (sandbox.image() != null && sandbox.snapshot() != null) {
+            throw Field.invalid("sandbox.image", "cannot go with `sandbox.snapshot`; keep one of them");
+        }
+    }
+
+    private static void checkPackages(List<String> packages) {
+        if (packages.size() > MAX_PACKAGES) {
+            throw Field.invalid("workspace.packages", "may hold at most %d packages".formatted(MAX_PACKAGES));
+        }
+        for (int i = 0; i < packages.size(); i++) {
+            if (!PACKAGE.matcher(packages.get(i)).matches()) {
+                throw Field.invalid(
+                        "workspace.packages[" + i + "]",
+                        "must be the name of one package, such as ffmpeg or jq=1.7.1-6");
+            }
+        }
+    }
+
     private static void checkWorkspace(RunRequest.Workspace workspace) {
         Source source = workspace.source();
         if (source != null) {
@@ -95,6 +125,7 @@ public final class RequestValidator {
                 throw Field.invalid(field + ".path", "names the same file as an earlier one");
             }
         }
+        checkPackages(workspace.packages());
         arguments("workspace.setup", workspace.setup());
         for (int i = 0; i < workspace.skills().size(); i++) {
             checkSkillPack("workspace.skills[" + i + "]", workspace.skills().get(i));
@@ -206,11 +237,7 @@ public final class RequestValidator {
 
     private static void refuseUnsupported(RunRequest request) {
 
-        unsupported("sandbox.image", request.sandbox().image() != null);
-        unsupported("sandbox.snapshot", request.sandbox().snapshot() != null);
         unsupported("sandbox.network", request.sandbox().network() != null);
-
-        unsupported("workspace.packages", !request.workspace().packages().isEmpty());
 
         unsupported("limits.maxTokens", request.limits().maxTokens() != null);
         unsupported("limits.maxCostUsd", request.limits().maxCostUsd() != null);

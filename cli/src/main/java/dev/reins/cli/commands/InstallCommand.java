@@ -4,10 +4,12 @@ import dev.reins.cli.view.Activity;
 import dev.reins.cli.view.Style;
 import dev.reins.cli.view.Terminal;
 import dev.reins.cli.view.Wording;
+import dev.reins.harnesses.Architecture;
 import dev.reins.harnesses.Harness;
 import dev.reins.harnesses.Harnesses;
 import dev.reins.harnesses.Pin;
 import dev.reins.launcher.pins.PinCache;
+import dev.reins.schemas.Field;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -17,6 +19,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "install", description = "Fetches pinned harnesses now, so that later runs need no registry.")
@@ -26,9 +29,17 @@ public final class InstallCommand implements Callable<Integer> {
     @Parameters(paramLabel = "HARNESS", description = "Default: all of them.")
     private List<String> names = new ArrayList<>();
 
+    @Option(
+            names = "--arch",
+            paramLabel = "x64|arm64",
+            description = "The sandboxes' processor. Default: this machine's.")
+    private String architecture = Architecture.ofThisMachine().npmName();
+
     @Override
     public Integer call() throws InterruptedException {
         Terminal terminal = Terminal.standard();
+        Architecture target =
+                Architecture.named(architecture).orElseThrow(() -> Field.invalid("--arch", "must be x64 or arm64"));
         List<Harness> harnesses = names.isEmpty()
                 ? Harnesses.all().stream()
                         .filter(harness -> harness.pin().isPresent())
@@ -41,7 +52,7 @@ public final class InstallCommand implements Callable<Integer> {
             try {
                 String outcome = harness.pin().isEmpty()
                         ? " has nothing to install"
-                        : " is installed in " + install(harness.pin().get(), terminal);
+                        : " is installed in " + install(harness.pin().get().on(target), terminal);
                 terminal.out().line(Style.PLAIN, harness.name() + outcome);
                 terminal.flush();
             } catch (IOException e) {

@@ -2,6 +2,7 @@ package dev.reins.cli.doctor;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.reins.harnesses.Architecture;
 import dev.reins.harnesses.Harness;
 import dev.reins.harnesses.Harnesses;
 import dev.reins.harnesses.Pin;
@@ -22,6 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Tries out each provider, and each installed harness in the default provider's sandbox. */
 record SandboxChecks(List<SandboxProvider> providers, PinCache pins) {
@@ -49,12 +51,9 @@ record SandboxChecks(List<SandboxProvider> providers, PinCache pins) {
     }
 
     private Finding harness(Pin pin) throws IOException, InterruptedException {
-        Optional<Path> home = pins.installed(pin);
-        if (home.isEmpty()) {
-            return pins.obstacle(pin)
-                    .map(Finding::warning)
-                    .orElse(Finding.ok("Not installed yet. Its first run fetches it, as does `reins install %s`."
-                            .formatted(pin.name())));
+        if (Stream.of(Architecture.values())
+                .allMatch(any -> pins.installed(pin.on(any)).isEmpty())) {
+            return missing(pin);
         }
         SandboxProvider provider = providers.getFirst();
         if (provider.probe().isPresent()) {
@@ -62,10 +61,20 @@ record SandboxChecks(List<SandboxProvider> providers, PinCache pins) {
         }
         String place = provider.placeFor(pin.name());
         try {
-            return version(provider.create(place, FencingToken.FIRST), pin, home.get());
+            Sandbox sandbox = provider.create(place, FencingToken.FIRST);
+            Pin build = pin.on(sandbox.architecture());
+            Optional<Path> home = pins.installed(build);
+            return home.isPresent() ? version(sandbox, build, home.get()) : missing(build);
         } finally {
             provider.destroy(place);
         }
+    }
+
+    private Finding missing(Pin pin) {
+        return pins.obstacle(pin)
+                .map(Finding::warning)
+                .orElse(Finding.ok(
+                        "Not installed yet. Its first run fetches it, as does `%s`.".formatted(PinCache.command(pin))));
     }
 
     private static Finding version(Sandbox sandbox, Pin pin, Path home) throws IOException, InterruptedException {
@@ -90,12 +99,13 @@ record SandboxChecks(List<SandboxProvider> providers, PinCache pins) {
             if (event instanceof Spool.Exited exited && exited.status() == 0) {
                 return Finding.ok(quote(stdout));
             }
-            return Finding.warning("Its --version %s in a sandbox (%s). Delete %s, then run `reins install %s`."
+            return Finding.warning("Its --version %s in a sandbox (%s). Delete %s, then run `%s`.%s"
                     .formatted(
                             event instanceof Spool.Exited exited ? "exited with " + exited.status() : "did not end",
                             quote(stderr),
                             home,
-                            pin.name()));
+                            PinCache.command(pin),
+                            pin.needsGlibc() ? " It needs an image with glibc, which Alpine lacks." : ""));
         }
     }
 

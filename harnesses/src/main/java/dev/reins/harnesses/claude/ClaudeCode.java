@@ -50,7 +50,7 @@ public final class ClaudeCode implements Harness {
     @Override
     public Launch launch(RunRequest request, Placement placement) {
         var config = new ClaudeConfig(request, placement);
-        var argv = new ArrayList<>(placement.program(request, Pins.CLAUDE_CODE));
+        var argv = new ArrayList<>(placement.program(request));
         argv.addAll(FLAGS);
         argv.addAll(config.flags());
         placement.resumed().ifPresent(id -> argv.addAll(List.of("--resume", id)));

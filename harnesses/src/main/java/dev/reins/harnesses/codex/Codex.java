@@ -35,7 +35,7 @@ public final class Codex implements Harness {
 
     @Override
     public Launch launch(RunRequest request, Placement placement) {
-        var argv = new ArrayList<>(placement.program(request, Pins.CODEX));
+        var argv = new ArrayList<>(placement.program(request));
         // Codex's own sandbox cannot nest inside ours: every command would fail.
         String sandbox = placement.isolated() ? "danger-full-access" : "workspace-write";
         argv.addAll(List.of("exec", "--json", "--skip-git-repo-check", "--sandbox", sandbox));

@@ -51,7 +51,7 @@ public final class CodexAcp implements Harness {
     @Override
     public Launch launch(RunRequest request, Placement placement) {
         return new Launch(
-                placement.program(request, Pins.CODEX_ACP),
+                placement.program(request),
                 Map.of(
                         "CODEX_HOME",
                         CodexConfig.directory(placement),

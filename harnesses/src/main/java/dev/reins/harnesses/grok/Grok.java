@@ -51,7 +51,7 @@ public final class Grok implements Harness {
 
     @Override
     public Launch launch(RunRequest request, Placement placement) {
-        var argv = new ArrayList<>(placement.program(request, Pins.GROK));
+        var argv = new ArrayList<>(placement.program(request));
         Placement.Session session = placement.session();
         if (session != null) {
             // Grok names a session of its own only in its last line, which a stopped run never prints.

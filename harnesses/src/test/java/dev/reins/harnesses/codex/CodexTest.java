@@ -31,9 +31,7 @@ class CodexTest {
     @Test
     void withoutIsolationCodexConfinesItselfAndNoRuleLetsACommandOut() {
         Launch launch = launch("{'prompt':'hi'}", false);
-        assertThat(launch.argv())
-                .startsWith("/pin/" + codex.pin().orElseThrow().executable())
-                .contains("workspace-write");
+        assertThat(launch.argv()).startsWith("/pin").contains("workspace-write");
         assertThat(launch.homeFiles()).containsOnlyKeys(".codex/config.toml");
     }
 

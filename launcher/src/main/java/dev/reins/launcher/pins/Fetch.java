@@ -50,6 +50,10 @@ record Fetch(Pin pin, Path home, Path downloads, SearchPath programs, TimeLimit 
                         "ci",
                         "--ignore-scripts",
                         "--include=optional",
+                        // The sandbox's platform, which need not be ours.
+                        "--os=linux",
+                        "--cpu=" + pin.architecture().npmName(),
+                        "--libc=glibc",
                         "--no-audit",
                         "--no-fund",
                         "--no-update-notifier",
@@ -58,7 +62,9 @@ record Fetch(Pin pin, Path home, Path downloads, SearchPath programs, TimeLimit 
                         "--fetch-retry-maxtimeout=2000"));
         // Native programs are optional dependencies, and npm exits 0 without one that it could not download.
         if (!pin.files().stream().map(home::resolve).allMatch(Files::exists)) {
-            throw new IOException("npm could not download all of %s. %s".formatted(pin.name(), retry(Installer.NPM)));
+            throw new IOException(
+                    "npm could not download all of %s for linux-%s. Another platform's build takes npm 11 or later. %s"
+                            .formatted(pin.name(), pin.architecture().npmName(), retry(Installer.NPM)));
         }
     }
 
@@ -83,6 +89,7 @@ record Fetch(Pin pin, Path home, Path downloads, SearchPath programs, TimeLimit 
                 "--no-rc",
                 "--override-channels",
                 "--channel=conda-forge",
+                "--platform=" + pin.architecture().condaPlatform(),
                 "--root-prefix=" + downloads,
                 "--prefix=" + downloads.resolve("unused"));
         packages.forEach(
@@ -156,7 +163,7 @@ record Fetch(Pin pin, Path home, Path downloads, SearchPath programs, TimeLimit 
     }
 
     private String retry(Installer installer) {
-        return "Check that %s can reach its registry, then run `reins install %s`."
-                .formatted(installer.program(), pin.name());
+        return "Check that %s can reach its registry, then run `%s`."
+                .formatted(installer.program(), PinCache.command(pin));
     }
 }

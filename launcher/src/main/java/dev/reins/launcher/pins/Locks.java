@@ -11,8 +11,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 
 /** A pin's checked-in lock files. */
 record Locks(Pin pin) {
@@ -32,29 +30,19 @@ record Locks(Pin pin) {
         return Sha256.hex(locks.toByteArray()).substring(0, HASH_CHARS);
     }
 
-    boolean coverThisMachine() {
-        return condaPlatform().isPresent()
-                && json(NPM_LOCK).path("packages").properties().stream()
+    boolean coverItsArchitecture() {
+        return json(NPM_LOCK).path("packages").properties().stream()
                         .anyMatch(locked -> pin.shipped().startsWith(locked.getKey() + "/"))
                 && (pin.form() != Pin.Form.NODE_SCRIPT || !condaPackages().isEmpty());
     }
 
-    /** Node.js and the libraries that it loads, for this machine. */
+    /** Node.js and the libraries that it loads. */
     List<CondaPackage> condaPackages() {
         return json(CONDA_LOCK)
-                .path(condaPlatform().orElseThrow())
+                .path(pin.architecture().condaPlatform())
                 .valueStream()
                 .map(locked -> Json.MAPPER.convertValue(locked, CondaPackage.class))
                 .toList();
-    }
-
-    static String machine() {
-        return System.getProperty("os.name") + " on " + System.getProperty("os.arch");
-    }
-
-    private static Optional<String> condaPlatform() {
-        return Optional.ofNullable(Map.of("Linux on amd64", "linux-64", "Linux on aarch64", "linux-aarch64")
-                .get(machine()));
     }
 
     private JsonNode json(String name) {

@@ -1,5 +1,6 @@
 package dev.reins.launcher.pins;
 
+import dev.reins.harnesses.Architecture;
 import dev.reins.harnesses.Pin;
 import dev.reins.launcher.source.TimeLimit;
 import java.io.IOException;
@@ -25,7 +26,7 @@ public final class PinCache {
 
     private final Path directory;
     private final SearchPath programs;
-    private final Map<String, Path> homes = new ConcurrentHashMap<>();
+    private final Map<Pin, Path> homes = new ConcurrentHashMap<>();
 
     public PinCache(Path cacheDirectory) {
         this(cacheDirectory, SearchPath.ofThisProcess());
@@ -72,16 +73,14 @@ public final class PinCache {
     public Optional<String> obstacle(Pin pin) {
         if (installed(pin).isPresent()) {
             return Optional.empty();
-        } else if (!new Locks(pin).coverThisMachine()) {
-            return Optional.of(
-                    "Reins pins no build of %s for %s. Use another harness, or name your own copy in the request's `command`."
-                            .formatted(pin.name(), Locks.machine()));
+        } else if (!new Locks(pin).coverItsArchitecture()) {
+            return Optional.of(pin.unpinned(pin.architecture().machine()));
         }
         return Installer.neededBy(pin).stream()
                 .filter(installer -> programs.find(installer.program()).isEmpty())
                 .findFirst()
-                .map(missing -> "Installing %s takes %s, which is not on the PATH. %s Then run `reins install %s`."
-                        .formatted(pin.name(), missing.program(), missing.remedy(), pin.name()));
+                .map(missing -> "Installing %s takes %s, which is not on the PATH. %s Then run `%s`."
+                        .formatted(pin.name(), missing.program(), missing.remedy(), command(pin)));
     }
 
     private Path createWorkDirectory(Pin pin) throws IOException {
@@ -89,7 +88,7 @@ public final class PinCache {
             if (!Files.isDirectory(directory)) {
                 share(Files.createDirectories(directory));
             }
-            return Files.createDirectories(directory.resolve(WORK).resolve(pin.name()));
+            return Files.createDirectories(directory.resolve(WORK).resolve(nameOf(pin)));
         } catch (IOException e) {
             throw new IOException(
                     "Cannot write to the cache (%s). Set REINS_CACHE to a writable directory.".formatted(e), e);
@@ -124,7 +123,21 @@ public final class PinCache {
     }
 
     private Path homeOf(Pin pin) {
-        return homes.computeIfAbsent(pin.name(), name -> directory.resolve(name + "-" + new Locks(pin).fingerprint()));
+        return homes.computeIfAbsent(pin, _ -> directory.resolve(nameOf(pin) + "-" + new Locks(pin).fingerprint()));
+    }
+
+    private static String nameOf(Pin pin) {
+        return pin.architecture() == Architecture.X64
+                ? pin.name()
+                : pin.name() + "-" + pin.architecture().npmName();
+    }
+
+    /** What a user types to install it. */
+    public static String command(Pin pin) {
+        String option = pin.architecture() == Architecture.ofThisMachine()
+                ? ""
+                : "--arch %s ".formatted(pin.architecture().npmName());
+        return "reins install " + option + pin.name();
     }
 
     /** Sandboxes run under other uids than ours. */

@@ -11,6 +11,7 @@ import dev.reins.harnesses.policy.Gate;
 import dev.reins.launcher.ModelSettings;
 import dev.reins.launcher.pins.PinCache;
 import dev.reins.launcher.scripted.DetachedModel;
+import dev.reins.sandboxes.HostRoute;
 import dev.reins.sandboxes.JobSpec;
 import dev.reins.sandboxes.Restraints;
 import dev.reins.sandboxes.SandboxFile;
@@ -23,6 +24,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Installs, configures and runs the agent itself. */
@@ -41,17 +43,20 @@ final class AgentStep {
     }
 
     void perform() throws IOException, InterruptedException {
-        Optional<Pin> pin =
-                run.harness().pin().filter(_ -> run.request().command().isEmpty());
+        Optional<Pin> pin = run.harness()
+                .pin()
+                .filter(_ -> run.request().command().isEmpty())
+                .map(any -> any.on(run.sandbox().architecture()));
         List<Path> tools = pin.isPresent() ? List.of(install(pin.get())) : List.of();
         Optional<CommandPolicy> policy = CommandPolicy.of(run.request());
         Optional<CommandPolicy> gated = policy.filter(_ -> run.harness().isGated());
         var placement = new Placement(
                 run.sandbox().workspace(),
                 run.sandbox().home(),
-                tools.isEmpty() ? null : run.sandbox().toolPath(tools.getFirst()),
+                pin.map(it -> run.sandbox().toolPath(tools.getFirst()) + "/" + it.executable())
+                        .orElse(null),
                 model(),
-                run.isolated(),
+                run.provider().isolates(),
                 gated.isPresent() ? Gate.hookCommand(run.steps().desk(STEP)) : null,
                 run.succession().session().orElse(null));
         Launch launch = run.harness().launch(run.request(), placement);
@@ -79,7 +84,7 @@ final class AgentStep {
                 STEP,
                 JobPlan.Role.AGENT,
                 StatusChange.to(RunStatus.RUNNING, null),
-                spec(launch, tools, restraints),
+                spec(launch, pin, tools, restraints),
                 Deadline.total(run.request(), run.progress().startedAt()));
         run.steps().agent(plan, policy.orElse(null), cue -> run.harness().reply(cue, run.request(), placement));
     }
@@ -114,17 +119,21 @@ final class AgentStep {
     /** An heir keeps to the first owner's model, whose address the agent may have been given. */
     private String leaseScriptedModel() throws IOException, InterruptedException {
         Optional<DetachedModel> leased = run.progress().leasedModel();
-        DetachedModel model = leased.orElse(run.services().scriptedModel());
+        HostRoute route = run.provider()
+                .hostRoute()
+                .orElseThrow(() -> new IOException("The sandbox no longer reaches the scripted model's host"));
+        DetachedModel model = leased.orElse(run.services().scriptedModel().along(route));
         String url = model.lease(
                 run.services().sandboxNames().of(run.key()),
-                Deadline.total(run.request(), run.progress().startedAt()).at());
+                Deadline.total(run.request(), run.progress().startedAt()).at(),
+                route);
         if (leased.isEmpty()) {
             run.steps().note(new Note.Leased(model.directory().toString()));
         }
         return url;
     }
 
-    private JobSpec spec(Launch launch, List<Path> tools, Restraints restraints) {
+    private JobSpec spec(Launch launch, Optional<Pin> pin, List<Path> tools, Restraints restraints) {
         Map<String, String> env = new HashMap<>(run.request().env());
         env.putAll(launch.env());
         Map<String, String> secrets = new HashMap<>(run.credentials().variables());
@@ -133,7 +142,9 @@ final class AgentStep {
                     launch.keyVariable(), requireNonNullElse(run.credentials().modelKey(), NO_KEY));
         }
         return new JobSpec(
-                launch.argv(),
+                pin.filter(Pin::needsGlibc)
+                        .map(it -> withGlibc(it, launch.argv()))
+                        .orElse(launch.argv()),
                 env,
                 secrets,
                 launch.stdin().getBytes(UTF_8),
@@ -142,6 +153,12 @@ final class AgentStep {
                 Steps.MAX_OUTPUT_BYTES,
                 Steps.STOP_GRACE,
                 restraints);
+    }
+
+    static List<String> withGlibc(Pin pin, List<String> argv) {
+        return Stream.concat(
+                        Scripts.argv("glibc", pin.architecture().glibcLoader(), pin.name()).stream(), argv.stream())
+                .toList();
     }
 
     private static List<SandboxFile> homeFiles(Launch launch) {

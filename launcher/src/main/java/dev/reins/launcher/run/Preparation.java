@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the steps that come before the agent, under the setup deadline. */
@@ -40,10 +41,13 @@ final class Preparation {
                 .job(new JobPlan(
                         step, JobPlan.Role.SETUP, StatusChange.to(RunStatus.PREPARING, detail), spec, deadline));
         if (status != 0) {
+            String output = run.progress().setupTail();
+            Optional<String> hint =
+                    SetupHints.remedy(output, run.provider().abilities().root());
             throw new Refusal(
                     ErrorCode.SETUP_FAILED,
                     "%s failed with exit status %d. %s\n%s"
-                            .formatted(detail, status, remedy, run.progress().setupTail())
+                            .formatted(detail, status, hint.orElse(remedy), output)
                             .strip());
         }
     }

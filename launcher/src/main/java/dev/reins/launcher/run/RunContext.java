@@ -2,6 +2,7 @@ package dev.reins.launcher.run;
 
 import dev.reins.harnesses.Harness;
 import dev.reins.sandboxes.Sandbox;
+import dev.reins.sandboxes.SandboxProvider;
 import dev.reins.schemas.RunKey;
 import dev.reins.schemas.RunRequest;
 
@@ -14,6 +15,6 @@ record RunContext(
         Credentials credentials,
         Services services,
         Sandbox sandbox,
-        boolean isolated,
+        SandboxProvider provider,
         Progress progress,
         Steps steps) {}

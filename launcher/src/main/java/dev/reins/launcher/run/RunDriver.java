@@ -24,6 +24,8 @@ import dev.reins.schemas.RunStatus;
 import dev.reins.schemas.StatusChange;
 import dev.reins.schemas.StoredRun;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
@@ -177,21 +179,27 @@ public final class RunDriver {
         Credentials credentials = Credentials.resolve(key.tenant(), assignment, harness, services.settings());
         masker = credentials.masker();
         SandboxProvider provider = provider();
-        if (!provider.isolates()) {
-            Harnesses.checkUnisolated(assignment.request());
+        if (log.progress().place().isEmpty()) {
+            Offers.check(provider, assignment.request());
         }
         Sandbox sandbox = enter(provider, log);
         return new RunContext(
                 key,
-                assignment.request(),
+                rootOf(provider, sandbox).apply(assignment.request()),
                 succession(log),
                 harness,
                 credentials,
                 services,
                 sandbox,
-                provider.isolates(),
+                provider,
                 log.progress(),
                 new Steps(log, sandbox, jobNames(), wishes, masker));
+    }
+
+    /** An unconfined job sees this host's own /workspace, if there is one. */
+    private static WorkspaceRoot rootOf(SandboxProvider provider, Sandbox sandbox) {
+        boolean taken = !provider.isolates() && Files.exists(Path.of(WorkspaceRoot.USUAL));
+        return new WorkspaceRoot(taken ? WorkspaceRoot.USUAL : sandbox.workspace());
     }
 
     private static void work(RunContext run) throws IOException, InterruptedException {

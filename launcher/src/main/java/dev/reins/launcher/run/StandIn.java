@@ -10,7 +10,7 @@ import java.util.concurrent.TimeUnit;
 /** What an owner does for a run whose sandbox it cannot reach. */
 final class StandIn {
     private static final String GONE = "Its launcher is gone.";
-private static final String NOTICE = GONE + " Waiting up to ten minutes for one that can reach its sandbox";
+    private static final String NOTICE = GONE + " Waiting up to ten minutes for one that can reach its sandbox";
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(10);
 
     private StandIn() {}

@@ -74,6 +74,7 @@ final class WorkspaceSetup {
     }
 
     private void furnish() throws IOException, InterruptedException {
+        PackageSetup.perform(run);
         RunRequest.Workspace workspace = run.request().workspace();
         if (workspace.source() != null && run.succession().inherited().isEmpty()) {
             fetch(workspace.source());

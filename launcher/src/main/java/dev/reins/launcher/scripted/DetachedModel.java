@@ -4,9 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.reins.launcher.pins.DirectoryLock;
 import dev.reins.launcher.source.TimeLimit;
+import dev.reins.sandboxes.HostRoute;
+import dev.reins.schemas.ErrorCode;
+import dev.reins.schemas.Refusal;
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -39,6 +43,8 @@ public final class DetachedModel {
             "-Xlog:disable",
             "-XX:+DisplayVMOutputToStderr");
 
+    private static final String BY_ADDRESS = "on-";
+
     private final Path directory;
 
     public DetachedModel(Path directory) {
@@ -49,10 +55,17 @@ public final class DetachedModel {
         return directory;
     }
 
+    /** The model that serves this route. Each address has a process of its own, so that none listens on more than it must. */
+    public DetachedModel along(HostRoute route) {
+        return route.listenOn().equals(HostRoute.LOOPBACK.listenOn())
+                ? this
+                : new DetachedModel(directory.resolve(BY_ADDRESS + route.listenOn()));
+    }
+
     /** As {@link #baseUrl}, and keeps it serving until the holder {@linkplain #release releases} it or the time has come. */
-    public String lease(String holder, Instant until) throws IOException, InterruptedException {
+    public String lease(String holder, Instant until, HostRoute route) throws IOException, InterruptedException {
         new Leases(directory).grant(holder, until);
-        return baseUrl();
+        return baseUrl(route);
     }
 
     /** From any process. */
@@ -75,16 +88,28 @@ public final class DetachedModel {
     }
 
     /** The model's address, ending in {@code /v1}. Starts it unless it is running. */
-    public String baseUrl() throws IOException, InterruptedException {
+    String baseUrl(HostRoute route) throws IOException, InterruptedException {
         ModelRecord model = running().orElse(null);
         if (model == null) {
             var limit = new TimeLimit("Starting the scripted model", START_LIMIT);
             model = DirectoryLock.holding(Files.createDirectories(directory), limit, () -> {
                 Optional<ModelRecord> startedMeanwhile = running();
-                return startedMeanwhile.isPresent() ? startedMeanwhile.get() : start(limit);
+                return startedMeanwhile.isPresent() ? startedMeanwhile.get() : start(privateAddress(route), limit);
             });
         }
-        return ScriptedModelServer.baseUrl(model.port());
+        return ScriptedModelServer.baseUrl(route.reachedAs(), model.port());
+    }
+
+    /** The model takes no key. */
+    private static InetAddress privateAddress(HostRoute route) {
+        InetAddress address = InetAddress.ofLiteral(route.listenOn());
+        if (!address.isLoopbackAddress() && !address.isSiteLocalAddress()) {
+            throw new Refusal(
+                    ErrorCode.UNSUPPORTED,
+                    "The sandbox reaches this host only at %s, and the scripted model listens on no public address. Use a real model, or give the sandboxes a private network."
+                            .formatted(route.listenOn()));
+        }
+        return address;
     }
 
     /** Ends the process, whoever started it, and waits until it has gone. */
@@ -119,9 +144,9 @@ public final class DetachedModel {
         return ModelRecord.read(directory).filter(model -> model.process().isPresent());
     }
 
-    private ModelRecord start(TimeLimit limit) throws IOException, InterruptedException {
+    private ModelRecord start(InetAddress address, TimeLimit limit) throws IOException, InterruptedException {
         String instance = UUID.randomUUID().toString();
-        Process process = program(instance).start();
+        Process process = program(instance, address).start();
         try (var _ = process.getOutputStream();
                 BufferedReader stdout = process.inputReader(UTF_8)) {
             while (!stdout.ready()) {
@@ -140,12 +165,12 @@ public final class DetachedModel {
         }
     }
 
-    private ProcessBuilder program(String instance) {
+    private ProcessBuilder program(String instance, InetAddress address) {
         var argv = new ArrayList<>(List.of(
-                "setsid",
-                Path.of(System.getProperty("java.home"), "bin", "java").toString()));
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "--enable-native-access=ALL-UNNAMED"));
         argv.addAll(SMALL_QUIET_JVM);
-        argv.addAll(List.of(ModelProcess.class.getName(), instance));
+        argv.addAll(List.of(ModelProcess.class.getName(), instance, address.getHostAddress()));
         var program = new ProcessBuilder(argv).directory(directory.toFile()).redirectError(log().toFile());
         program.environment().clear();
         program.environment().put("LC_ALL", "C.UTF-8");

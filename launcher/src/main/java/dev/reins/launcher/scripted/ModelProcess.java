@@ -4,9 +4,14 @@ import dev.reins.launcher.pins.DirectoryLock;
 import dev.reins.launcher.source.TimeLimit;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.OptionalInt;
 
 /** The program that {@link DetachedModel} starts. It serves while its directory's record names it, and its starter lives or a run has a lease. */
 final class ModelProcess {
@@ -17,10 +22,12 @@ final class ModelProcess {
     private ModelProcess() {}
 
     static void main(String[] arguments) throws IOException, InterruptedException {
+        leaveTheTerminal();
         String instance = arguments[0];
         Path directory = Path.of("").toAbsolutePath();
         Optional<ProcessHandle> starter = ProcessHandle.current().parent();
-        try (var server = ScriptedModelServer.start(0)) {
+        try (var server = ScriptedModelServer.start(
+                new InetSocketAddress(InetAddress.ofLiteral(arguments[1]), 0), _ -> OptionalInt.empty())) {
             System.out.println(server.port());
             // Our starter closes stdin once it has written the record, or by dying before it could.
             System.in.transferTo(OutputStream.nullOutputStream());
@@ -30,6 +37,18 @@ final class ModelProcess {
                     retireUnlessLeased(directory, instance);
                 }
             }
+        }
+    }
+
+    /** So that Ctrl-C at the launcher spares it. macOS has the call, but no program of that name. */
+    @SuppressWarnings("restricted")
+    private static void leaveTheTerminal() {
+        Linker linker = Linker.nativeLinker();
+        try {
+            linker.downcallHandle(linker.defaultLookup().findOrThrow("setsid"), FunctionDescriptor.ofVoid())
+                    .invokeExact();
+        } catch (Throwable e) {
+            throw new IllegalStateException(e);
         }
     }
 

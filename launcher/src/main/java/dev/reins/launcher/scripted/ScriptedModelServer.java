@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.reins.sandboxes.HostRoute;
 import dev.reins.schemas.Json;
 import dev.reins.schemas.RunRequest;
 import java.io.IOException;
@@ -14,7 +15,7 @@ import java.util.OptionalInt;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
-/** A model API on loopback that follows a {@link Script}, so that real agents can run offline. */
+/** A model API that follows a {@link Script}, so that real agents can run offline. */
 public final class ScriptedModelServer implements AutoCloseable {
     static final int MAX_BODY_BYTES = 16 << 20;
 
@@ -47,9 +48,13 @@ public final class ScriptedModelServer implements AutoCloseable {
     }
 
     public static ScriptedModelServer start(int port, Observer observer) throws IOException {
+        return start(new InetSocketAddress(InetAddress.ofLiteral(HostRoute.LOOPBACK.listenOn()), port), observer);
+    }
+
+    static ScriptedModelServer start(InetSocketAddress address, Observer observer) throws IOException {
         // Small events would otherwise wait for delayed ACKs. The JDK reads this when its first server is made.
         System.setProperty("sun.net.httpserver.nodelay", "true");
-        HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), port), BACKLOG);
+        HttpServer server = HttpServer.create(address, BACKLOG);
         var model = new ScriptedModelServer(server, observer);
         server.createContext("/", model::handle);
         server.setExecutor(model.handlers);
@@ -62,11 +67,11 @@ public final class ScriptedModelServer implements AutoCloseable {
     }
 
     public String baseUrl() {
-        return baseUrl(port());
+        return baseUrl(HostRoute.LOOPBACK.reachedAs(), port());
     }
 
-    static String baseUrl(int port) {
-        return "http://127.0.0.1:" + port + "/v1";
+    static String baseUrl(String host, int port) {
+        return "http://" + host + ":" + port + "/v1";
     }
 
     @Override

@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.reins.harnesses.Architecture;
 import dev.reins.harnesses.Pin;
+import dev.reins.harnesses.Pins;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,13 +18,14 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executors;
 import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.io.TempDir;
 
 /** With stand-ins for npm and micromamba. {@code PinnedCodexTest} installs with the real one. */
 class PinCacheTest {
-    private static final Pin PIN = new Pin("codex", Pin.Form.NATIVE, List.of("node_modules/@openai/codex/agent"));
+    private static final Pin PIN =
+            new Pin("codex", Pin.Form.NATIVE, false, List.of("node_modules/@openai/codex/agent"), Architecture.X64);
     private static final Duration LIMIT = Duration.ofSeconds(30);
     private static final String INSTALL =
             "umask 077; mkdir -p node_modules/@openai/codex; install -m 700 /dev/null " + PIN.shipped();
@@ -54,6 +57,24 @@ class PinCacheTest {
     }
 
     @Test
+    void eachArchitectureIsFetchedForLinuxIntoADirectoryOfItsOwn() throws Exception {
+        PinCache cache = withNpm("echo \"$@\" >$TEST/arguments; " + INSTALL);
+        Path x64 = cache.install(PIN.on("x86_64"), LIMIT);
+        assertThat(cache.installed(PIN.on("aarch64"))).isEmpty();
+
+        assertThat(cache.install(PIN.on("aarch64"), LIMIT)).isNotEqualTo(x64);
+        assertThat(root.resolve("arguments")).content().contains("--ignore-scripts", "--os=linux --cpu=arm64");
+        assertThatThrownBy(() -> PIN.on("s390x")).hasMessageContaining("no build of codex for Linux on s390x");
+    }
+
+    @Test
+    void theLocksCoverArmWhereTheDocsSaySo() {
+        assertThat(Stream.of(Pins.CODEX, Pins.GROK, Pins.CLAUDE_CODE, Pins.CODEX_ACP)
+                        .filter(pin -> new Locks(pin.on(Architecture.ARM64)).coverItsArchitecture()))
+                .containsExactly(Pins.CODEX, Pins.CLAUDE_CODE);
+    }
+
+    @Test
     void replacesADamagedInstallation() throws Exception {
         PinCache cache = withNpm(INSTALL);
         Files.delete(cache.install(PIN, LIMIT).resolve(PIN.executable()));
@@ -64,7 +85,7 @@ class PinCacheTest {
     void failuresNameTheRemedyAndLeaveNothing() {
         assertThatThrownBy(() -> cache().install(PIN, LIMIT)).hasMessageContaining("Install Node.js");
         assertThatThrownBy(() -> withNpm("echo offline >&2; exit 1").install(PIN, LIMIT))
-                .hasMessageContainingAll("offline", "reins install codex");
+                .hasMessageContainingAll("offline", PinCache.command(PIN));
         assertThatThrownBy(() -> withNpm("exit 0").install(PIN, LIMIT))
                 .hasMessageContaining("could not download all of codex");
         assertThatThrownBy(() -> withNpm("exec sleep 600").install(PIN, Duration.ofMillis(200)))
@@ -102,7 +123,8 @@ class PinCacheTest {
     void onePinDoesNotWaitForAnother() throws Exception {
         PinCache cache =
                 withNpm("if grep -q grok package.json; then touch $TEST/began; exec sleep 600; fi; " + INSTALL);
-        Pin slow = new Pin("grok", Pin.Form.BROTLI, List.of("node_modules/@xai-official/grok-linux-x64/grok.br"));
+        Pin slow =
+                new Pin("grok", Pin.Form.BROTLI, false, List.of("node_modules/@xai-official/grok-linux-x64/grok.br"));
         Thread installer =
                 Thread.startVirtualThread(new FutureTask<>(() -> cache.install(slow, Duration.ofMinutes(5))));
         try {
@@ -116,19 +138,18 @@ class PinCacheTest {
 
     @Test
     void aBuildThatIsNotLockedIsAnObstacle() throws IOException {
-        var unlocked =
-                new Pin("grok", Pin.Form.BROTLI, List.of("node_modules/@xai-official/grok-linux-riscv64/grok.br"));
+        var unlocked = new Pin(
+                "grok", Pin.Form.BROTLI, false, List.of("node_modules/@xai-official/grok-linux-riscv64/grok.br"));
         assertThat(withNpm(INSTALL).obstacle(unlocked).orElseThrow()).contains("pins no build of grok for Linux");
     }
 
     @Test
-    @EnabledOnOs(architectures = "amd64")
     void nodeNeedsMicromambaAndTheLockedArchives() throws IOException {
-        var script = new Pin("codex-acp", Pin.Form.NODE_SCRIPT, PIN.files());
+        var script = new Pin("codex-acp", Pin.Form.NODE_SCRIPT, true, PIN.files(), Architecture.X64);
         PinCache cache = withNpm(INSTALL);
         assertThat(cache.obstacle(PIN)).isEmpty();
         assertThatThrownBy(() -> cache.install(script, LIMIT))
-                .hasMessageContainingAll("Install micromamba", "reins install codex-acp");
+                .hasMessageContainingAll("Install micromamba", PinCache.command(script));
 
         standIn("micromamba", """
         echo "$@" >$TEST/arguments

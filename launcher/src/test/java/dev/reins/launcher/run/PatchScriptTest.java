@@ -23,7 +23,9 @@ class PatchScriptTest {
                 HostCommand.run(script, new byte[0], new TimeLimit("The script", Duration.ofMinutes(1)), "");
 
         assertThat(result.status()).isEqualTo(1);
-        assertThat(result.stderr()).isEqualTo("git is not installed in the sandbox.");
+        assertThat(result.stderr())
+                .startsWith("git is not installed in the sandbox.")
+                .contains("workspace.packages");
         assertThat(directory).isEmptyDirectory();
     }
 }

@@ -38,7 +38,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class PinnedCodexTest {
     private static final Harness CODEX = Harnesses.named("codex").orElseThrow();
     private static final String KEY = "dummy-model-key";
-    private static Path pinHome;
+    private static Path pinned;
 
     private final List<Signal> signals = new ArrayList<>();
 
@@ -53,7 +53,7 @@ class PinnedCodexTest {
     static void install() throws Exception {
         Pin pin = CODEX.pin().orElseThrow();
         var cache = new PinCache(PinCache.defaultDirectory(System.getenv()));
-        pinHome = cache.install(pin, Duration.ofMinutes(10));
+        pinned = cache.install(pin, Duration.ofMinutes(10)).resolve(pin.executable());
     }
 
     @ParameterizedTest
@@ -129,7 +129,7 @@ class PinnedCodexTest {
         var endpoint = new Placement.Model(server.baseUrl(), model);
         Launch launch = CODEX.launch(
                 Json.read(Json.bytes(request), RunRequest.class),
-                new Placement(workspace.toString(), home.toString(), pinHome.toString(), endpoint, true, null));
+                new Placement(workspace.toString(), home.toString(), pinned.toString(), endpoint, true, null));
         for (var file : launch.homeFiles().entrySet()) {
             Files.createDirectories(home.resolve(file.getKey()).getParent());
             Files.writeString(home.resolve(file.getKey()), file.getValue());

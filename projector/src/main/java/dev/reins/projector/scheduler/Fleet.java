@@ -89,7 +89,8 @@ final class Fleet {
         launchers.values().stream()
                 .filter(member -> member.takesRuns()
                         && member.freeSlots() > 0
-                        && member.serves(Lane.anywhere(run.lane().pool(), run.lane().provider())))
+                        && member.serves(
+                                Lane.anywhere(run.lane().pool(), run.lane().provider())))
                 .max(Comparator.comparingInt(Member::freeSlots))
                 .ifPresent(heir -> move(run.placedBy(heir.profile()), heir));
     }
@@ -131,7 +132,9 @@ final class Fleet {
                 .formatted(
                         lane.pool(),
                         lane.provider() == null ? "" : " with the %s provider".formatted(lane.provider()),
-                        lane.hostId() != null ? " on the host of the thread's sandbox" : lane.site() != null ? " and the account that has the thread's sandbox" : "");
+                        lane.hostId() != null
+                                ? " on the host of the thread's sandbox"
+                                : lane.site() != null ? " and the account that has the thread's sandbox" : "");
     }
 
     private void rehome(Member silent) {
@@ -147,7 +150,8 @@ final class Fleet {
         return launchers.values().stream()
                 .filter(Member::takesRuns)
                 .max(Comparator.<Member, Boolean>comparing(member -> member.serves(run.lane()))
-                        .thenComparing(member -> member.profile().hostId().equals(run.hostId())).thenComparingInt(Member::freeSlots));
+                        .thenComparing(member -> member.profile().hostId().equals(run.hostId()))
+                        .thenComparingInt(Member::freeSlots));
     }
 
     private Reach reachOf(Assigned run, Member owner) {

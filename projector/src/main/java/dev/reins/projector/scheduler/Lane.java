@@ -9,9 +9,15 @@ import org.jspecify.annotations.Nullable;
  * @param hostId set for a sandbox that only launchers on this host reach
  * @param site set for a sandbox that launchers on any host reach
  */
-record Lane(String pool, @Nullable String provider, @Nullable String hostId, @Nullable String site) {
+record Lane(
+        String pool,
+        @Nullable String provider,
+        @Nullable String hostId,
+        @Nullable String site) {
     /** For a run that has no sandbox yet. */
-    static Lane anywhere(String pool, @Nullable String provider) { return new Lane(pool, provider, null, null); }
+    static Lane anywhere(String pool, @Nullable String provider) {
+        return new Lane(pool, provider, null, null);
+    }
 
     /** For a sandbox that a launcher on this host made, at this site if its provider has one. */
     static Lane reaching(String pool, String provider, String hostId, @Nullable String site) {

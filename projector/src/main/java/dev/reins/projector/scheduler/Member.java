@@ -89,7 +89,11 @@ final class Member {
         for (String provider : profile.providers()) {
             if (whyNot(provider).isEmpty()) {
                 lanes.add(Lane.anywhere(profile.pool(), provider));
-                lanes.add(Lane.reaching(profile.pool(), provider, profile.hostId(), profile.sites().get(provider)));
+                lanes.add(Lane.reaching(
+                        profile.pool(),
+                        provider,
+                        profile.hostId(),
+                        profile.sites().get(provider)));
             }
         }
         return lanes;

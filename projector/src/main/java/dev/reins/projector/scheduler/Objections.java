@@ -3,6 +3,8 @@ package dev.reins.projector.scheduler;
 import dev.reins.harnesses.Harnesses;
 import dev.reins.schemas.ErrorCode;
 import dev.reins.schemas.Field;
+import dev.reins.schemas.LauncherMessage.Profile;
+import dev.reins.schemas.Offer;
 import dev.reins.schemas.Refusal;
 import dev.reins.schemas.RunKey;
 import dev.reins.schemas.RunRequest;
@@ -44,7 +46,27 @@ final class Objections {
                 && pool.stream().allMatch(member -> member.whyNot(provider).isPresent())) {
             throw new Refusal(
                     ErrorCode.UNSUPPORTED, pool.getFirst().whyNot(provider).orElseThrow());
-        } else if (pool.stream().anyMatch(member -> member.providerFor(provider).equals("host"))) {
+        }
+        // Any of them may get the run.
+        pool.stream()
+                .filter(member -> member.whyNot(provider).isEmpty())
+                .forEach(member -> toOffer(request, member, member.providerFor(provider)));
+    }
+
+    private static void toOffer(RunRequest request, Member member, String provider) {
+        Profile launcher = member.profile();
+        Optional<Offer.Lack> lack = launcher.offerOf(provider).lack(request);
+        if (lack.isPresent()) {
+            throw lack.get()
+                    .refusal(
+                            provider,
+                            launcher.providers().stream()
+                                    .filter(other -> member.whyNot(other).isEmpty()
+                                            && launcher.offerOf(other)
+                                                    .lack(request)
+                                                    .isEmpty())
+                                    .toList());
+        } else if (!launcher.offerOf(provider).isolates()) {
             Harnesses.checkUnisolated(request);
         }
     }

@@ -228,7 +228,13 @@ final class Scheduler {
         queue.started(run.run(), run.request());
         leaveQueue(run);
         fleet.publish(new Assigned(
-                run.run(), run.fingerprint(), launcher.launcherId(), launcher.hostId(), launcher.sites().get(provider), assignment, false));
+                run.run(),
+                run.fingerprint(),
+                launcher.launcherId(),
+                launcher.hostId(),
+                launcher.sites().get(provider),
+                assignment,
+                false));
     }
 
     private void finish(Assigned run, Report report, Instant now) {

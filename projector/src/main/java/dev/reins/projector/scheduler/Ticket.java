@@ -1,7 +1,5 @@
 package dev.reins.projector.scheduler;
 
-import org.jspecify.annotations.Nullable;
-
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.reins.schemas.Assignment;
@@ -9,6 +7,7 @@ import dev.reins.schemas.LauncherMessage;
 import dev.reins.schemas.RunKey;
 import dev.reins.schemas.RunRequest;
 import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /** What the scheduler knows of a run id. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "type")
@@ -29,7 +28,13 @@ sealed interface Ticket {
      * @param erase whether to erase the run once it has finished
      */
     record Assigned(
-            RunKey run, String fingerprint, String launcherId, String hostId, @Nullable String site, Assignment assignment, boolean erase)
+            RunKey run,
+            String fingerprint,
+            String launcherId,
+            String hostId,
+            @Nullable String site,
+            Assignment assignment,
+            boolean erase)
             implements Ticket {
 
         Assigned movedTo(LauncherMessage.Profile launcher, Assignment.Reach reach) {
@@ -37,11 +42,22 @@ sealed interface Ticket {
                     run,
                     fingerprint,
                     launcher.launcherId(),
-                    hostId, site, assignment.nextEpoch(launcher.bootId(), reach),
+                    hostId,
+                    site,
+                    assignment.nextEpoch(launcher.bootId(), reach),
                     erase);
         }
 
-        Assigned placedBy(LauncherMessage.Profile launcher) { return new Assigned(run, fingerprint, launcherId, launcher.hostId(), launcher.sites().get(assignment.provider()), assignment, erase); }
+        Assigned placedBy(LauncherMessage.Profile launcher) {
+            return new Assigned(
+                    run,
+                    fingerprint,
+                    launcherId,
+                    launcher.hostId(),
+                    launcher.sites().get(assignment.provider()),
+                    assignment,
+                    erase);
+        }
 
         /** The launchers that can reach its sandbox. */
         Lane lane() {

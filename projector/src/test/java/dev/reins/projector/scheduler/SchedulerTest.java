@@ -8,7 +8,7 @@ import dev.reins.projector.Samples;
 import dev.reins.schemas.Assignment;
 import dev.reins.schemas.Command;
 import dev.reins.schemas.ErrorCode;
-import dev.reins.schemas.Heritage;
+import dev.reins.schemas.Json;
 import dev.reins.schemas.LauncherMessage;
 import dev.reins.schemas.LauncherMessage.Outcome;
 import dev.reins.schemas.LauncherMessage.Profile;
@@ -209,40 +209,43 @@ class SchedulerTest {
         assertThat(ledger.assignments.get("c").lineage()).isEqualTo(new Assignment.Lineage(3, null));
     }
 
-    @Test void aRunAtASiteMovesToItsOwnHostOrElseToAnyThatHasTheSite() {
- Profile near = Samples.remoteLauncher("near", "near-1", "here", 1, "cloud");
- Profile far = Samples.remoteLauncher("far", "far-1", "there", 2, "cloud");
- Profile otherAccount = Samples.remoteLauncher("other", "other-1", "here", 9, "another");
- beat(Samples.remoteLauncher("first", "first-1", "here", 1, "cloud"));
- submit("a", "");
- scheduler = ledger.restore();
- tick(Member.LEASE_TICKS, near, far, otherAccount, NEIGHBOUR);
- assertThat(owners()).containsEntry("a", "near-1@2");
+    @Test
+    void aRunAtASiteMovesToItsOwnHostOrElseToAnyThatHasTheSite() {
+        Profile near = Samples.remoteLauncher("near", "near-1", "here", 1, "cloud");
+        Profile far = Samples.remoteLauncher("far", "far-1", "there", 2, "cloud");
+        Profile otherAccount = Samples.remoteLauncher("other", "other-1", "here", 9, "another");
+        beat(Samples.remoteLauncher("first", "first-1", "here", 1, "cloud"));
+        submit("a", "");
+        scheduler = ledger.restore();
+        tick(Member.LEASE_TICKS, near, far, otherAccount, NEIGHBOUR);
+        assertThat(owners()).containsEntry("a", "near-1@2");
 
- tick(Member.LEASE_TICKS, otherAccount, NEIGHBOUR);
- assertThat(ledger.assignments.get("a").reach()).isEqualTo(Assignment.Reach.AWAY);
+        tick(Member.LEASE_TICKS, otherAccount, NEIGHBOUR);
+        assertThat(ledger.assignments.get("a").reach()).isEqualTo(Assignment.Reach.AWAY);
 
- tick(1, far, otherAccount, NEIGHBOUR);
- assertThat(owners()).containsEntry("a", "far-1@4");
- assertThat(ledger.assignments.get("a").reach()).isEqualTo(Assignment.Reach.HERE);
-}
+        tick(1, far, otherAccount, NEIGHBOUR);
+        assertThat(owners()).containsEntry("a", "far-1@4");
+        assertThat(ledger.assignments.get("a").reach()).isEqualTo(Assignment.Reach.HERE);
+    }
 
-@Test void aThreadAtASiteGoesOnFromAnyHostThatHasTheSite() {
- Profile first = Samples.remoteLauncher("first", "first-1", "here", 1, "cloud");
- beat(first);
- submit("a", ", 'threadId': 't'");
- submit("b", ", 'threadId': 't'");
- var report = new Report(RunKey.of("a"), 1, Outcome.FINISHED, Samples.heritage("name", "place"));
- scheduler.onHeartbeat(new LauncherMessage.Heartbeat(first, List.of(report), true), now);
- scheduler = ledger.restore();
- tick(2, Samples.remoteLauncher("other", "other-1", "here", 1, "another"));
- assertThat(((Admission.Waiting) ledger.admissions.getLast()).why()).contains("account that has the thread");
+    @Test
+    void aThreadAtASiteGoesOnFromAnyHostThatHasTheSite() {
+        Profile first = Samples.remoteLauncher("first", "first-1", "here", 1, "cloud");
+        beat(first);
+        submit("a", ", 'threadId': 't'");
+        submit("b", ", 'threadId': 't'");
+        var report = new Report(RunKey.of("a"), 1, Outcome.FINISHED, Samples.heritage("name", "place"));
+        scheduler.onHeartbeat(new LauncherMessage.Heartbeat(first, List.of(report), true), now);
+        scheduler = ledger.restore();
+        tick(2, Samples.remoteLauncher("other", "other-1", "here", 1, "another"));
+        assertThat(((Admission.Waiting) ledger.admissions.getLast()).why()).contains("account that has the thread");
 
- beat(Samples.remoteLauncher("far", "far-1", "there", 1, "cloud"));
- assertThat(owners()).containsEntry("b", "far-1@1");
-}
+        beat(Samples.remoteLauncher("far", "far-1", "there", 1, "cloud"));
+        assertThat(owners()).containsEntry("b", "far-1@1");
+    }
 
-@Test void retentionErasesFinishedRunsOnly() {
+    @Test
+    void retentionErasesFinishedRunsOnly() {
         ledger.settings = new SchedulerSettings(Map.of(), Duration.ofDays(1), Duration.ofSeconds(2));
         beat(FIRST);
         submit("old", "");
@@ -272,8 +275,42 @@ class SchedulerTest {
         assertThat(owners()).containsEntry("a", "stranger-1@1");
     }
 
+    @Test
+    void whatAProviderCannotHonourIsRefusedWithOneThatCan() {
+        beat(Json.read(Samples.json("""
+        {'launcherId': 'a', 'bootId': 'a-1', 'hostId': 'here', 'pool': 'default', 'slots': 9,
+         'providers': ['bare', 'cloud'],
+         'offers': {'bare': {'scriptedModel': true},
+                    'cloud': {'isolates': true, 'images': true, 'namedSnapshots': true, 'packages': true}}}"""), Profile.class));
+
+        Map.of(
+                        "'workspace': {'packages': ['jq']}",
+                                "`workspace.packages` is not supported by the bare .* to cloud.",
+                        "'sandbox': {'image': 'debian:13'}", "`sandbox.image` .* to cloud.",
+                        "'sandbox': {'snapshot': 'medium'}", "`sandbox.snapshot` .* to cloud.",
+                        "'sandbox': {'provider': 'cloud'}, 'model': 'scripted'", "`model: scripted` .* to bare.",
+                        "'policy': {'readOnly': true}", "`policy.readOnly` .*")
+                .forEach((fields, message) -> assertThatThrownBy(() -> submitAgent("a", ", " + fields))
+                        .hasMessageMatching(message));
+        submit("a", ", 'sandbox': {'provider': 'cloud', 'snapshot': 'medium'}, 'workspace': {'packages': ['jq']}");
+        assertThat(owners()).containsOnlyKeys("a");
+    }
+
+    @Test
+    void aLauncherThatStatesNoAbilitiesIsNotGivenFieldsThatItWouldOverlook() {
+        beat(FIRST);
+
+        assertRefused(ErrorCode.UNSUPPORTED, () -> submit("a", ", 'workspace': {'packages': ['jq']}"));
+        submitAgent("a", ", 'model': 'scripted', 'policy': {'readOnly': true}");
+        assertThat(owners()).containsOnlyKeys("a");
+    }
+
     private void submit(String runId, String fields) {
         scheduler.onCommand(Command.checked(Command.document(Samples.submit(runId, fields))), order++, now);
+    }
+
+    private void submitAgent(String runId, String fields) {
+        scheduler.onCommand(Command.checked(Command.document(Samples.submitAgent(runId, fields))), order++, now);
     }
 
     private void command(Command.Op op, String runId) {

@@ -45,7 +45,9 @@ final class Promises {
                 "was stopped, which its journal does not say");
     }
 
-    void onEntering(String ground, String place) { require(place.startsWith(ground + "/"), "One place:", place, "is out of reach from", ground); }
+    void onEntering(String ground, String place) {
+        require(place.startsWith(ground + "/"), "One place:", place, "is out of reach from", ground);
+    }
 
     void onRemoval(String place) {
         for (SimRun run : world.runs.values()) {
@@ -185,7 +187,9 @@ final class Promises {
                 next.epoch(),
                 "again");
         run.lastEpoch = next.epoch();
-if (run.agentStarts > 0 && next.reach() == Assignment.Reach.HERE) { run.hosts.add(boots.get(next.bootId()).hostId()); }
+        if (run.agentStarts > 0 && next.reach() == Assignment.Reach.HERE) {
+            run.hosts.add(boots.get(next.bootId()).hostId());
+        }
         run.givenUp |= next.reach() == Assignment.Reach.GIVEN_UP;
         if (before == null) {
             require(run.verdict == null, "One verdict:", run, "was assigned after its own");

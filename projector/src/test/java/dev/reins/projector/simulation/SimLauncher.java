@@ -36,10 +36,14 @@ final class SimLauncher extends Actor {
     }
 
     /** Where its sandboxes are: its provider's site, or else its host. */
-String ground() { return profile.sites().getOrDefault(profile.providers().getFirst(), profile.hostId()); }
+    String ground() {
+        return profile.sites().getOrDefault(profile.providers().getFirst(), profile.hostId());
+    }
 
     /** At a site, every launcher lists every other's sandboxes. */
-String root() { return ground() + "/" + (profile.sites().isEmpty() ? profile.launcherId() + "/" : ""); }
+    String root() {
+        return ground() + "/" + (profile.sites().isEmpty() ? profile.launcherId() + "/" : "");
+    }
 
     boolean isUp() {
         return !threads.isEmpty();

@@ -37,7 +37,7 @@ final class SimReaper extends Actor {
         if (places.isEmpty()) {
             world.sandboxes.keySet().stream()
                     // A list may lag.
-.filter(place -> place.startsWith(root) && !world.fault(20))
+                    .filter(place -> place.startsWith(root) && !world.fault(20))
                     .forEach(places::add);
             caughtUp = places.isEmpty() ? null : follower.catchUp();
         } else if (caughtUp == null) {

@@ -1,8 +1,5 @@
 package dev.reins.projector.simulation;
 
-import java.util.HashSet;
-import java.util.Set;
-
 import dev.reins.journal.ReaderRule;
 import dev.reins.schemas.Assignment;
 import dev.reins.schemas.Entry;
@@ -13,8 +10,10 @@ import dev.reins.schemas.RunStatus;
 import dev.reins.schemas.StoredRun;
 import dev.reins.schemas.ThreadKey;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** One run: what it is going to do, and the truth about what has become of it. */
 final class SimRun {
@@ -30,9 +29,9 @@ final class SimRun {
     Assignment assignment;
 
     /** Those of the owners that could reach its sandbox, once its agent had started. */
-final Set<String> hosts = new HashSet<>();
+    final Set<String> hosts = new HashSet<>();
 
-long lastEpoch;
+    long lastEpoch;
     int agentStarts;
     boolean admitted;
     boolean cancelSent;

@@ -36,9 +36,13 @@ final class Simulation {
         fold = new SimFold(world);
         world.actors.addAll(List.of(scheduler, fold, new SimReader(world), new SimReader(world)));
         int hosts = 1 + world.random.nextInt(3);
-int sites = world.any(List.of(0, 0, 0, 1, 2));
+        int sites = world.any(List.of(0, 0, 0, 1, 2));
         for (int i = 2 + world.random.nextInt(3); i > 0; i--) {
-            launchers.add(boot("launcher" + i, "host" + (1 + i % hosts), sites == 0 ? null : "site" + (1 + i % sites), 1 + world.random.nextInt(3)));
+            launchers.add(boot(
+                    "launcher" + i,
+                    "host" + (1 + i % hosts),
+                    sites == 0 ? null : "site" + (1 + i % sites),
+                    1 + world.random.nextInt(3)));
         }
         for (int i = 2 + world.random.nextInt(5); i > 0; i--) {
             plan("r" + i);
@@ -161,7 +165,8 @@ int sites = world.any(List.of(0, 0, 0, 1, 2));
             world.at(
                     world.within(12),
                     () -> launchers.set(
-                            launchers.indexOf(launcher), boot(was.launcherId(), was.hostId(), was.sites().get("daytona"), was.slots())));
+                            launchers.indexOf(launcher),
+                            boot(was.launcherId(), was.hostId(), was.sites().get("daytona"), was.slots())));
         }
     }
 
@@ -184,8 +189,12 @@ int sites = world.any(List.of(0, 0, 0, 1, 2));
     }
 
     /** @param site null for a provider that has none */
-private SimLauncher boot(String launcherId, String hostId, String site, int slots) {
- String bootId = launcherId + ".boot" + ++boots;
- return new SimLauncher(world, site == null ? Samples.launcher(launcherId, bootId, hostId, slots) : Samples.remoteLauncher(launcherId, bootId, hostId, slots, site));
-}
+    private SimLauncher boot(String launcherId, String hostId, String site, int slots) {
+        String bootId = launcherId + ".boot" + ++boots;
+        return new SimLauncher(
+                world,
+                site == null
+                        ? Samples.launcher(launcherId, bootId, hostId, slots)
+                        : Samples.remoteLauncher(launcherId, bootId, hostId, slots, site));
+    }
 }

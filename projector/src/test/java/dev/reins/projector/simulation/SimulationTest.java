@@ -26,14 +26,20 @@ class SimulationTest {
         for (long seed = FIRST; seed < FIRST + SEEDS; seed++) {
             for (SimRun run : Simulation.run(seed, Set.of())) {
                 Map.of(
-                                "taken over thrice", run.lastEpoch > 3 && run.verdict == RunStatus.SUCCEEDED,
-                                "taken over from another host", run.hosts.size() > 1 && run.verdict == RunStatus.SUCCEEDED, "given up", run.givenUp && run.progress.has(Progress.Note.LOST),
-                                "stopped", run.progress.has(Progress.Note.STOPPING),
-                                "erased", run.erased,
-                                "ended in the queue", run.verdict != null && run.lastEpoch == 0,
+                                "taken over thrice",
+                                run.lastEpoch > 3 && run.verdict == RunStatus.SUCCEEDED,
+                                "taken over from another host",
+                                run.hosts.size() > 1 && run.verdict == RunStatus.SUCCEEDED,
+                                "given up",
+                                run.givenUp && run.progress.has(Progress.Note.LOST),
+                                "stopped",
+                                run.progress.has(Progress.Note.STOPPING),
+                                "erased",
+                                run.erased,
+                                "ended in the queue",
+                                run.verdict != null && run.lastEpoch == 0,
                                 "a later turn",
-                                        run.progress.place != null
-                                                && !run.progress.place.endsWith(SimSandbox.nameFor(run.key)))
+                                run.progress.place != null && !run.progress.place.endsWith(SimSandbox.nameFor(run.key)))
                         .forEach((fate, isIts) -> {
                             if (isIts) {
                                 met.add(fate);
