@@ -18,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -44,7 +45,8 @@ public record Config(
 
     public enum ProviderName {
         LOCAL,
-        HOST
+        HOST,
+        DAYTONA
     }
 
     public record LauncherSection(String pool, Integer slots, List<ProviderName> providers, List<String> sourceRoots) {
@@ -61,11 +63,12 @@ public record Config(
         }
     }
 
-    public record Providers(Local local) {
-        static final Providers DEFAULT = new Providers(new Local(List.of()));
+    public record Providers(Local local, DaytonaSection daytona) {
+        static final Providers DEFAULT = new Providers(new Local(List.of()), DaytonaSection.DEFAULT);
 
         public Providers {
             local = requireNonNullElse(local, new Local(List.of()));
+            daytona = requireNonNullElse(daytona, DaytonaSection.DEFAULT);
         }
     }
 
@@ -100,7 +103,11 @@ public record Config(
         Set<String> reserved = models.values().stream()
                 .map(ModelSettings::keySecret)
                 .filter(Objects::nonNull)
-                .collect(Collectors.toSet());
+                .collect(Collectors.toCollection(HashSet::new));
+        if (launcher.providers().contains(ProviderName.DAYTONA)
+                || providers.daytona().keySecret() != null) {
+            reserved.add(providers.daytona().keyName());
+        }
         return new Vault(secrets, reserved, environment);
     }
 
@@ -142,6 +149,7 @@ public record Config(
             }
         });
         models.forEach(this::checkModel);
+        providers.daytona().check(secrets);
     }
 
     private void checkModel(String harness, ModelSettings model) {

@@ -55,6 +55,7 @@ public final class LauncherWiring {
                 .<SandboxProvider>map(name -> switch (name) {
                     case LOCAL -> new LocalProvider(sandboxes, mounts, hidden);
                     case HOST -> new HostProvider(sandboxes);
+                    case DAYTONA -> config.providers().daytona().provider(config.secrets(), System.getenv());
                 })
                 .toList();
     }

@@ -1,0 +1,211 @@
+package dev.reins.sandboxes.daytona;
+
+import static dev.reins.sandboxes.daytona.Http.escape;
+import static io.vertx.core.http.HttpMethod.DELETE;
+import static io.vertx.core.http.HttpMethod.GET;
+import static io.vertx.core.http.HttpMethod.POST;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.vertx.core.http.HttpMethod;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Daytona's control plane. Each call is repeated through outages, rate limits and a sandbox's changes of state, for as
+ * long as the client's patience lasts. So a call that makes something may fail for a name that it took itself, and
+ * its caller must then read by that name. No call waits for a state.
+ */
+public final class DaytonaClient implements AutoCloseable {
+    /** A create or a start may be held for 30 s. */
+    private static final Duration REPLY = Duration.ofSeconds(45);
+
+    private static final int PAGE_SIZE = 200;
+    private static final int MAX_PAGES = 1000;
+    private static final int NEVER = -1;
+
+    private final Http http;
+    private final DaytonaAccount account;
+    private final Duration patience;
+
+    /** @param deleteOnStop if not, Daytona never deletes it by itself */
+    public record NewSandbox(
+            String name,
+            String snapshot,
+            Map<String, String> labels,
+            List<SandboxInfo.Mount> mounts,
+            int autoStopMinutes,
+            boolean deleteOnStop) {}
+
+    public record VolumeInfo(String id, String state, String errorReason) {}
+
+    public DaytonaClient(DaytonaAccount account, Duration patience) {
+        this(new Http(account), account, patience);
+    }
+
+    private DaytonaClient(Http http, DaytonaAccount account, Duration patience) {
+        this.http = http;
+        this.account = account;
+        this.patience = patience;
+    }
+
+    /** A view on the same connections, which needs no closing of its own. */
+    public DaytonaClient withPatience(Duration other) {
+        return new DaytonaClient(http, account, other);
+    }
+
+    /** The state in the reply may be stale. */
+    public SandboxInfo createSandbox(NewSandbox sandbox) throws IOException {
+        return SandboxInfo.of(call(
+                POST,
+                "/sandbox",
+                Map.of(
+                        "name", sandbox.name(),
+                        "snapshot", sandbox.snapshot(),
+                        "labels", sandbox.labels(),
+                        "volumes", sandbox.mounts(),
+                        "autoStopInterval", sandbox.autoStopMinutes(),
+                        "autoDeleteInterval", sandbox.deleteOnStop() ? 0 : NEVER)));
+    }
+
+    /** The one read that can tell whether a sandbox exists. */
+    public Optional<SandboxInfo> sandbox(String idOrName) throws IOException {
+        return unlessMissing(GET, "/sandbox/" + escape(idOrName)).map(SandboxInfo::of);
+    }
+
+    /** The list lags: it may lack a new sandbox, and show one that is gone. */
+    public List<SandboxInfo> sandboxes(Map<String, String> labels) throws IOException {
+        String query = "/sandbox?limit=%d&labels=%s".formatted(PAGE_SIZE, escape(Http.JSON.writeValueAsString(labels)));
+        List<SandboxInfo> all = new ArrayList<>();
+        String cursor = "";
+        for (int page = 1; page <= MAX_PAGES; page++) {
+            JsonNode reply = call(GET, cursor.isEmpty() ? query : query + "&cursor=" + escape(cursor), null);
+            items(reply).forEach(item -> all.add(SandboxInfo.of(item)));
+            cursor = reply.path("nextCursor").asText("");
+            if (cursor.isEmpty()) {
+                return all;
+            }
+        }
+        throw endless("sandboxes");
+    }
+
+    public void start(String id) throws IOException {
+        call(POST, "/sandbox/%s/start".formatted(escape(id)), null);
+    }
+
+    /** Kills its processes. A sandbox that has stopped already gives 400. */
+    public void stop(String id) throws IOException {
+        call(POST, "/sandbox/%s/stop?force=true".formatted(escape(id)), null);
+    }
+
+    public void recover(String id) throws IOException {
+        call(POST, "/sandbox/%s/recover".formatted(escape(id)), null);
+    }
+
+    /** Frees the name at once. The sandbox is gone when its id is no longer found. */
+    public void deleteSandbox(String id) throws IOException {
+        unlessMissing(DELETE, "/sandbox/" + escape(id));
+    }
+
+    /** Resets the clock of auto-stop. False if the sandbox is gone. */
+    public boolean touch(String id) throws IOException {
+        return unlessMissing(POST, "/sandbox/%s/last-activity".formatted(escape(id)))
+                .isPresent();
+    }
+
+    /** Only the snapshot's own state tells how this ends, and it may not be found until then. */
+    public void snapshotSandbox(String id, String name) throws IOException {
+        call(POST, "/sandbox/%s/snapshot".formatted(escape(id)), Map.of("name", name));
+    }
+
+    public Optional<SnapshotInfo> snapshot(String idOrName) throws IOException {
+        return unlessMissing(GET, "/snapshots/" + escape(idOrName)).map(SnapshotInfo::of);
+    }
+
+    /** Those whose names start exactly so. Daytona itself matches anywhere in a name, and in any case. */
+    public List<SnapshotInfo> snapshots(String namePrefix) throws IOException {
+        // By id, since pages shift as snapshots are made.
+        Map<String, SnapshotInfo> all = new LinkedHashMap<>();
+        for (int page = 1; page <= MAX_PAGES; page++) {
+            JsonNode reply = call(
+                    GET, "/snapshots?limit=%d&page=%d&name=%s".formatted(PAGE_SIZE, page, escape(namePrefix)), null);
+            items(reply).stream()
+                    .map(SnapshotInfo::of)
+                    .filter(snapshot -> snapshot.name().startsWith(namePrefix))
+                    .forEach(snapshot -> all.put(snapshot.id(), snapshot));
+            if (page >= reply.path("totalPages").asInt()) {
+                return List.copyOf(all.values());
+            }
+        }
+        throw endless("snapshots");
+    }
+
+    /** The name is held until the snapshot is no longer found. */
+    public void deleteSnapshot(String id) throws IOException {
+        unlessMissing(DELETE, "/snapshots/" + escape(id));
+    }
+
+    public Optional<VolumeInfo> volume(String name) throws IOException {
+        return unlessMissing(GET, "/volumes/by-name/" + escape(name))
+                .map(json -> new VolumeInfo(
+                        json.path("id").asText(""),
+                        json.path("state").asText(""),
+                        json.path("errorReason").asText("")));
+    }
+
+    /** A name that is taken gives 400 or 409. */
+    public void createVolume(String name) throws IOException {
+        call(POST, "/volumes", Map.of("name", name));
+    }
+
+    Toolbox toolbox(SandboxInfo sandbox) throws IOException {
+        String proxy = sandbox.toolboxProxyUrl().isEmpty()
+                ? call(GET, "/sandbox/%s/toolbox-proxy-url".formatted(escape(sandbox.id())), null)
+                        .path("url")
+                        .asText("")
+                : sandbox.toolboxProxyUrl();
+        if (!proxy.startsWith("https://") && !proxy.startsWith(account.apiUrl().getScheme() + "://")) {
+            throw new IOException("Daytona names '%s' as its toolbox, and the key is not sent there".formatted(proxy));
+        }
+        return new Toolbox(http, proxy.replaceAll("/+$", "") + "/" + escape(sandbox.id()));
+    }
+
+    private Optional<JsonNode> unlessMissing(HttpMethod method, String path) throws IOException {
+        try {
+            return Optional.of(call(method, path, null));
+        } catch (DaytonaException e) {
+            // Daytona explains its 404s. A bare one is a proxy's, and says nothing of what exists.
+            if (e.status() == 404 && !e.said().isEmpty()) {
+                return Optional.empty();
+            }
+            throw e;
+        }
+    }
+
+    private JsonNode call(HttpMethod method, String path, @Nullable Object body) throws IOException {
+        Duration deadline = Collections.min(List.of(REPLY, patience));
+        return Wait.retrying(patience, () -> http.json(method, account.apiUrl() + path, body, deadline));
+    }
+
+    private static List<JsonNode> items(JsonNode page) throws IOException {
+        if (!page.path("items").isArray()) {
+            throw new IOException("A page of one of Daytona's lists has no items");
+        }
+        return page.path("items").valueStream().toList();
+    }
+
+    private static IOException endless(String what) {
+        return new IOException("Daytona's list of %s has over %d pages".formatted(what, MAX_PAGES));
+    }
+
+    @Override
+    public void close() {
+        http.close();
+    }
+}

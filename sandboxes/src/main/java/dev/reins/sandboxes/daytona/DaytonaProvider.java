@@ -1,0 +1,184 @@
+package dev.reins.sandboxes.daytona;
+
+import dev.reins.sandboxes.Abilities;
+import dev.reins.sandboxes.FencingToken;
+import dev.reins.sandboxes.HostRoute;
+import dev.reins.sandboxes.Sandbox;
+import dev.reins.sandboxes.SandboxProvider;
+import dev.reins.sandboxes.SandboxSpec;
+import dev.reins.sandboxes.Snapshots;
+import dev.reins.sandboxes.Volumes;
+import dev.reins.sandboxes.remote.BoxOptions;
+import dev.reins.sandboxes.remote.RemoteSandbox;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** Sandboxes in Daytona's cloud. A place is the sandbox's name there. See docs/daytona.md. */
+public final class DaytonaProvider implements SandboxProvider {
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final Duration PROBE_PATIENCE = Duration.ofSeconds(5);
+
+    private final DaytonaAccount account;
+    private final DaytonaSettings settings;
+    private final DaytonaClient client;
+    private final Lifecycle lifecycle;
+    private final DaytonaSnapshots snapshots;
+    private final DaytonaVolumes volumes;
+    private final KeepAlive keepAlive;
+
+    public DaytonaProvider(DaytonaAccount account, DaytonaSettings settings) {
+        this.account = account;
+        this.settings = settings;
+        client = new DaytonaClient(account, PATIENCE);
+        lifecycle = new Lifecycle(client);
+        snapshots = new DaytonaSnapshots(client, lifecycle, settings.snapshot());
+        volumes = new DaytonaVolumes(client, lifecycle, settings);
+        keepAlive = new KeepAlive(client, settings.keepAlive());
+    }
+
+    @Override
+    public String name() {
+        return "daytona";
+    }
+
+    @Override
+    public boolean isolates() {
+        return true;
+    }
+
+    @Override
+    public Abilities abilities() {
+        return new Abilities(false, true, true);
+    }
+
+    /** From the configuration alone, so that neither an outage nor a new key changes it. */
+    @Override
+    public Optional<String> site() {
+        return Optional.of(
+                ("daytona " + account.apiUrl() + " " + Objects.toString(account.organization(), "")).strip());
+    }
+
+    @Override
+    public Optional<HostRoute> hostRoute() {
+        return Optional.empty();
+    }
+
+    @Override
+    public Optional<Snapshots> snapshots() {
+        return Optional.of(snapshots);
+    }
+
+    @Override
+    public Optional<Volumes> volumes() {
+        return Optional.of(volumes);
+    }
+
+    /** One read, as a sandbox would be billed. */
+    @Override
+    public Optional<String> probe() {
+        try {
+            var quick = new DaytonaSnapshots(client.withPatience(PROBE_PATIENCE), lifecycle, settings.snapshot());
+            Refusals.explaining(() -> quick.named(SandboxSpec.DEFAULT));
+            return Optional.empty();
+        } catch (IOException e) {
+            return Optional.of(Objects.toString(e.getMessage()));
+        }
+    }
+
+    @Override
+    public String placeFor(String name) {
+        if (!name.matches("\\w[\\w.-]*")) {
+            throw new IllegalArgumentException(
+                    "'%s' cannot name a sandbox. Use letters, digits, dots, dashes and underscores.".formatted(name));
+        }
+        return name;
+    }
+
+    @Override
+    public Sandbox create(String place, FencingToken token, SandboxSpec spec) throws IOException {
+        return Refusals.explaining(() -> {
+            SandboxInfo sandbox = lifecycle.create(describe(place, spec), Labels.identity(place));
+            keepAlive.hold(place, sandbox.id(), token);
+            return RemoteSandbox.create(new DaytonaBox(client, sandbox), place, token, options(sandbox));
+        });
+    }
+
+    private DaytonaClient.NewSandbox describe(String place, SandboxSpec spec) throws IOException {
+        Map<String, String> labels = new HashMap<>(Labels.identity(place));
+        String snapshot;
+        if (spec.warm() != null) {
+            labels.put(Labels.WARM, spec.warm());
+            snapshot = DaytonaSnapshots.nameInDaytona(spec.warm());
+        } else {
+            snapshot = snapshots.named(spec).name();
+        }
+        return new DaytonaClient.NewSandbox(
+                place,
+                snapshot,
+                labels,
+                spec.volume() == null ? List.of() : List.of(volumes.mount(spec.volume())),
+                settings.autoStopMinutes(),
+                false);
+    }
+
+    /** Starts it, if it has stopped. */
+    @Override
+    public Optional<Sandbox> find(String place, FencingToken token) throws IOException {
+        return Refusals.explaining(() -> {
+            Optional<SandboxInfo> found = ours(place);
+            if (found.isPresent() && !found.get().isRunning()) {
+                found = lifecycle.start(found.get().id()).filter(SandboxInfo::isRunning);
+            }
+            if (found.isEmpty()) {
+                return Optional.empty();
+            }
+            keepAlive.hold(place, found.get().id(), token);
+            return RemoteSandbox.find(new DaytonaBox(client, found.get()), place, token, options(found.get()));
+        });
+    }
+
+    private static BoxOptions options(SandboxInfo sandbox) {
+        return BoxOptions.DEFAULT.withVolume(sandbox.mounts().isEmpty() ? null : DaytonaVolumes.MOUNT_PATH);
+    }
+
+    @Override
+    public void release(String place, FencingToken token) {
+        keepAlive.release(place, token);
+    }
+
+    /** It lags by a few seconds, as Daytona's does. */
+    @Override
+    public Map<String, String> list(String namePrefix) throws IOException {
+        return client.sandboxes(Labels.EVERY_SANDBOX).stream()
+                .filter(Labels::isOurs)
+                .map(SandboxInfo::name)
+                .filter(name -> name.startsWith(namePrefix))
+                .distinct()
+                .collect(Collectors.toMap(name -> name, name -> name));
+    }
+
+    @Override
+    public void destroy(String place) throws IOException {
+        keepAlive.forget(place);
+        Optional<SandboxInfo> sandbox = ours(place);
+        if (sandbox.isPresent()) {
+            lifecycle.destroy(sandbox.get().id());
+        }
+    }
+
+    private Optional<SandboxInfo> ours(String place) throws IOException {
+        return client.sandbox(place).filter(Labels::isOurs);
+    }
+
+    @Override
+    public void close() {
+        keepAlive.close();
+        client.close();
+    }
+}

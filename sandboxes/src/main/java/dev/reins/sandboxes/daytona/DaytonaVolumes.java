@@ -1,0 +1,131 @@
+package dev.reins.sandboxes.daytona;
+
+import dev.reins.sandboxes.Volumes;
+import dev.reins.sandboxes.remote.Box;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * Stores as directories of one volume, since an organisation may only have a hundred volumes. Daytona has no call that
+ * looks into a volume, so a short-lived sandbox, the janitor, does the listing and deleting. That is billed, so a
+ * listing is remembered: a store that another process made may stay out of it for a few hours.
+ */
+final class DaytonaVolumes implements Volumes {
+    static final String MOUNT_PATH = "/mnt/reins";
+
+    private static final String STORES = "stores";
+    private static final Duration LISTING_LIFE = Duration.ofHours(6);
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    /** A janitor whose launcher died stops after this, and is then deleted. */
+    private static final int JANITOR_IDLE_MINUTES = 5;
+
+    private final DaytonaClient client;
+    private final Lifecycle lifecycle;
+    private final DaytonaSettings settings;
+    private final Set<String> known = ConcurrentHashMap.newKeySet();
+    private volatile Instant listedAt = Instant.EPOCH;
+
+    DaytonaVolumes(DaytonaClient client, Lifecycle lifecycle, DaytonaSettings settings) {
+        this.client = client;
+        this.lifecycle = lifecycle;
+        this.settings = settings;
+    }
+
+    /** Makes the volume if it is missing. The sandbox sees its own store and no other. */
+    SandboxInfo.Mount mount(String store) throws IOException {
+        var mount = new SandboxInfo.Mount(readyVolume(), MOUNT_PATH, STORES + "/" + checked(store));
+        known.add(store);
+        return mount;
+    }
+
+    @Override
+    public List<String> list(String namePrefix) throws IOException {
+        if (listedAt.plus(LISTING_LIFE).isBefore(Instant.now())) {
+            asJanitor("ls -1 " + MOUNT_PATH)
+                    .lines()
+                    .filter(DaytonaVolumes::isName)
+                    .forEach(known::add);
+            listedAt = Instant.now();
+        }
+        return known.stream()
+                .filter(name -> name.startsWith(namePrefix))
+                .sorted()
+                .toList();
+    }
+
+    @Override
+    public void delete(String name) throws IOException {
+        asJanitor("rm -rf %s/%s".formatted(MOUNT_PATH, checked(name)));
+        known.remove(name);
+    }
+
+    /** What the script printed. With no volume there is nothing to do, and no sandbox is made. */
+    private String asJanitor(String script) throws IOException {
+        if (client.volume(settings.volume()).isEmpty()) {
+            return "";
+        }
+        SandboxInfo janitor = lifecycle.create(
+                new DaytonaClient.NewSandbox(
+                        "reins-janitor-" + UUID.randomUUID(),
+                        settings.snapshot(),
+                        Labels.JANITOR,
+                        List.of(new SandboxInfo.Mount(readyVolume(), MOUNT_PATH, STORES)),
+                        JANITOR_IDLE_MINUTES,
+                        true),
+                Labels.JANITOR);
+        try {
+            Box.Reply reply = new DaytonaBox(client, janitor).run(script, PATIENCE);
+            if (reply.status() != 0) {
+                throw new IOException("`%s` failed on the volume %s: %s"
+                        .formatted(script, settings.volume(), reply.output().strip()));
+            }
+            return reply.output();
+        } finally {
+            client.deleteSandbox(janitor.id());
+        }
+    }
+
+    private String readyVolume() throws IOException {
+        String name = settings.volume();
+        return Wait.until(PATIENCE, "make the volume %s ready".formatted(name), () -> {
+            DaytonaClient.VolumeInfo volume = client.volume(name).orElse(null);
+            if (volume == null) {
+                createVolume(name);
+                return Optional.empty();
+            } else if (volume.state().equals("error")) {
+                throw Refusals.unavailable(
+                        "The Daytona volume %s has failed (%s). Name another in providers.daytona.volume."
+                                .formatted(name, volume.errorReason()));
+            }
+            return volume.state().equals("ready") ? Optional.of(volume.id()) : Optional.empty();
+        });
+    }
+
+    private void createVolume(String name) throws IOException {
+        try {
+            client.createVolume(name);
+        } catch (DaytonaException e) {
+            if (client.volume(name).isEmpty()) {
+                throw e;
+            }
+        }
+    }
+
+    private static boolean isName(String text) {
+        return text.matches("\\w[\\w.-]*") && !text.contains("..");
+    }
+
+    private static String checked(String name) {
+        if (!isName(name)) {
+            throw new IllegalArgumentException(
+                    "'%s' cannot name a store. Use letters, digits, dots, dashes and underscores.".formatted(name));
+        }
+        return name;
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.reins.sandboxes.daytona;
+
+import org.jspecify.annotations.NullMarked;
