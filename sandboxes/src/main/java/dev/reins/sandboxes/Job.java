@@ -7,7 +7,8 @@ public interface Job {
     /**
      * Starts the command, unless it has ever been started or stopped.
      *
-     * @throws IllegalArgumentException if a variable's name is not a shell identifier, any text holds a NUL, or the restraints need an isolation that the provider lacks
+     * @throws IllegalArgumentException if a variable's name is not a shell identifier, or any text holds a NUL
+     * @throws SandboxRefusal if the restraints need what the provider or the image lacks
      */
     void start(JobSpec spec) throws IOException;
 

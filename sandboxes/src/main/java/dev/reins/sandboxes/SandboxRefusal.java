@@ -11,6 +11,8 @@ public final class SandboxRefusal extends IOException {
     public enum Kind {
         /** What was asked for is wrong, such as an image or a snapshot that does not exist. */
         INVALID,
+        /** This provider or this image cannot do it. */
+        UNSUPPORTED,
         /** The same request may work later, as when a quota is used up or the service is down. */
         UNAVAILABLE
     }

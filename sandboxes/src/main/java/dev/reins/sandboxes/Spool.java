@@ -42,8 +42,13 @@ public interface Spool extends AutoCloseable {
      *
      * @param status the exit status; 128 plus the number of a signal that ended it
      * @param cut why output was dropped, if any was
+     * @param outOfMemory whether it was killed because the sandbox's memory ran out
      */
-    record Exited(int status, Cut cut) implements Event {}
+    record Exited(int status, Cut cut, boolean outOfMemory) implements Event {
+        public Exited(int status, Cut cut) {
+            this(status, cut, false);
+        }
+    }
 
     enum Cut {
         NONE,

@@ -12,15 +12,19 @@
 # on through setsid, exec and an emptied environment. It is MARK and one more digit: 0 for the supervisor, 1 for the
 # wrapper, 2 for the command and its descendants.
 #
+# Sudo resets that limit. So if the spool has a file `badge`, the command also gets that number as its oom_score_adj,
+# which sudo passes on, and which makes the kernel choose the job before the supervisor when memory runs out.
+#
 # Descriptors: 6 holds the desk's FIFO open between questions, 7 and 8 are the two ends of the stop bell, 9 is the
 # lock that says "alive".
 
 # signal NAME PATTERN: signals the processes whose mark matches. Fails if it reached no live one.
 signal() {
-  missed=1
+  missed=1 seen=' '
   # shellcheck disable=SC2013 # These paths hold no spaces.
-  for limits in $(grep -ls "^Max file locks  *$2 " /proc/[0-9]*/limits); do
-    process=${limits%/limits}
+  for sign in $(grep -ls -e "^Max file locks  *$2 " -e "^${badge:-none}$" /proc/[0-9]*/limits ${badge:+/proc/[0-9]*/oom_score_adj}); do
+    process=${sign%/*}
+    case $seen in *" $process "*) continue ;; *) seen="$seen$process " ;; esac
     read -r stat <"$process/stat" || continue
     kill -s "$1" "${process#/proc/}" || continue
     case ${stat##*) } in Z*) ;; *) missed=0 ;; esac
@@ -98,6 +102,7 @@ run_command() {
     exec 3<&0
     { chmod a+r /proc/self/fd/3; program; } | {
       exec >started/stdout 2>started/stderr 6>&-
+      [ -z "$badge" ] || echo "$badge" 2>/dev/null >/proc/self/oom_score_adj
       set_mark 1 && exec "$@" /bin/sh -s
     }
   }
@@ -108,6 +113,7 @@ finish() {
   exit 1
 }
 
+badge=
 if [ "$1" = sweep ]; then
   sweep "$2[0-9]*" && exit
   echo "some processes outlast KILL, as when a disk or a network mount hangs" >&2
@@ -121,6 +127,7 @@ shift 7
 locks=-w
 set_mark 0 2>/dev/null || { locks=-x && set_mark 0; } || exit
 cd "$spool" || exit
+if [ -f badge ]; then badge=$(cat badge); fi
 
 launch=$(cat)
 case $launch in *"# end $mark") ;; *) exit 1 ;; esac

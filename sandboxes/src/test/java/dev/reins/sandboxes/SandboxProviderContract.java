@@ -559,10 +559,8 @@ public abstract class SandboxProviderContract {
             assertThat(output(etc)).isEqualTo("rule\nrefused\n");
             assertThat(output(sh("touch new; test ! -e /etc/agent"))).isEmpty();
         } else {
-            assertThatIllegalArgumentException()
-                    .isThrownBy(() -> start(readOnly))
-                    .withMessageContaining("isolation");
-            assertThatIllegalArgumentException().isThrownBy(() -> start(etc)).withMessageContaining("isolation");
+            assertThatIOException().isThrownBy(() -> start(readOnly)).withMessageContaining("isolation");
+            assertThatIOException().isThrownBy(() -> start(etc)).withMessageContaining("isolation");
         }
         assertThatIllegalArgumentException().isThrownBy(() -> new Restraints(false, Map.of("../x", ""), Map.of()));
         assertThatIllegalArgumentException().isThrownBy(() -> new Restraints(false, Map.of(), Map.of("ask", "")));

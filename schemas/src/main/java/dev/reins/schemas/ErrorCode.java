@@ -28,6 +28,7 @@ public enum ErrorCode {
     EXPECTATION_FAILED(false),
     SANDBOX_LOST(true),
     OUTPUT_LIMIT(false),
+    OUT_OF_MEMORY(false),
     DISK_FULL(true),
     TIMEOUT(false),
     IDLE_TIMEOUT(true),

@@ -78,11 +78,7 @@ final class JobWatch {
                     case Spool.Quiet _ -> onQuiet();
                     case Spool.Exited exited -> {
                         finishLines();
-                        if ((exited.cut() != Spool.Cut.NONE || isFlooded())
-                                && progress.stopping().isEmpty()) {
-                            log.note(Note.Stopping.because(
-                                    exited.cut() == Spool.Cut.DISK_FULL ? Outcomes.diskFull() : outputLimit()));
-                        }
+                        if (progress.stopping().isEmpty()) { faultOf(exited).map(Note.Stopping::because).ifPresent(log::note); }
                         return exited.status();
                     }
                     case Spool.Lost lost -> throw lost(lost.cause());
@@ -91,7 +87,14 @@ final class JobWatch {
         }
     }
 
-    private boolean attend() throws IOException {
+    private Optional<RunError> faultOf(Spool.Exited exited) {
+ if (exited.cut() == Spool.Cut.DISK_FULL) { return Optional.of(Outcomes.diskFull()); }
+ else if (exited.cut() == Spool.Cut.AT_BOUND || isFlooded()) { return Optional.of(outputLimit()); }
+ else if (exited.outOfMemory()) { return Optional.of(ErrorCode.OUT_OF_MEMORY.error(
+   "The step '%s' was killed because the sandbox ran out of memory. Give it more (providers.docker.memoryMiB, or a larger Daytona snapshot), or have it use less.".formatted(plan.step()))); }
+ return Optional.empty(); }
+
+private boolean attend() throws IOException {
         try {
             return attendant != null && attendant.attend();
         } catch (Refusal unanswerable) {

@@ -225,7 +225,8 @@ public final class RunDriver {
         } catch (SandboxRefusal refusal) {
             ErrorCode code = switch (refusal.kind()) {
                 case INVALID -> ErrorCode.SETUP_FAILED;
-                case UNAVAILABLE -> ErrorCode.UNAVAILABLE;
+                case UNSUPPORTED -> ErrorCode.UNSUPPORTED;
+case UNAVAILABLE -> ErrorCode.UNAVAILABLE;
             };
             error = code.error(masker.mask(String.valueOf(refusal.getMessage())));
         } catch (KafkaException | Deposed notOurs) {

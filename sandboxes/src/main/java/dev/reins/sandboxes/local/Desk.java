@@ -2,7 +2,7 @@ package dev.reins.sandboxes.local;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.reins.sandboxes.Spool;
+import dev.reins.sandboxes.supervisor.Supervisor;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,8 +12,6 @@ import java.util.Map;
 
 /** The one part of a spool that its job sees. The supervisor adds the FIFO for questions. */
 record Desk(Path directory) {
-    private static final String ASK =
-            Supervisor.load("ask.sh").replace("@MAX_BYTES@", Integer.toString(Spool.MAX_QUESTION_BYTES));
 
     void furnish(Map<String, String> files) throws IOException {
         for (Path open : List.of(directory, answers())) {
@@ -21,7 +19,7 @@ record Desk(Path directory) {
             // The job may run under another uid.
             Files.setPosixFilePermissions(open, PosixFilePermissions.fromString("rwxr-xr-x"));
         }
-        Trees.publish(directory.resolve("ask"), ASK.getBytes(UTF_8), true);
+        Trees.publish(directory.resolve("ask"), Supervisor.ASK.getBytes(UTF_8), true);
         for (var file : files.entrySet()) {
             Trees.publish(directory.resolve(file.getKey()), file.getValue().getBytes(UTF_8));
         }

@@ -15,6 +15,7 @@ import dev.reins.sandboxes.SandboxSpec;
 import dev.reins.sandboxes.Snapshots;
 import dev.reins.sandboxes.Spool;
 import dev.reins.sandboxes.Volumes;
+import dev.reins.sandboxes.supervisor.Supervisor;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.DirectoryNotEmptyException;
@@ -137,7 +138,9 @@ abstract sealed class DirectoryProvider implements SandboxProvider permits Local
         if (!isolates()
                 || !Trees.list(layout.doomedJobs()).stream()
                         .allMatch(job -> Files.exists(new SpoolFiles(job).exit()))) {
-            Supervisor.sweep(layout.directory());
+            Programs.run(
+                    "end the processes of " + place,
+                    Supervisor.sweep(layout.directory()).toArray(String[]::new));
         }
         // The label goes last, so that an interrupted removal can be repeated.
         Path label = label(layout);

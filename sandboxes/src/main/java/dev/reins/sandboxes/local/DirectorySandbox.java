@@ -3,6 +3,7 @@ package dev.reins.sandboxes.local;
 import dev.reins.sandboxes.Job;
 import dev.reins.sandboxes.Sandbox;
 import dev.reins.sandboxes.SandboxFile;
+import dev.reins.sandboxes.supervisor.Supervisor;
 import java.io.IOException;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Files;
@@ -118,16 +119,6 @@ record DirectorySandbox(Layout layout, Layout held, Confinement confinement, Wat
             case WORKSPACE -> held.workspace();
             case HOME -> held.home();
         };
-        String path = file.path();
-        if (!path.startsWith("/")
-                && path.indexOf('\0') < 0
-                && !List.of(path.split("/")).contains("..")) {
-            Path target = root.resolve(path).normalize();
-            if (!target.equals(root)) {
-                return target;
-            }
-        }
-        throw new IOException(
-                "Cannot write '%s' into the sandbox. Give a file's relative path, without '..'.".formatted(path));
+        return root.resolve(String.join("/", file.names()));
     }
 }

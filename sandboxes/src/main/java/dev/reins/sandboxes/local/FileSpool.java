@@ -1,6 +1,7 @@
 package dev.reins.sandboxes.local;
 
 import dev.reins.sandboxes.Spool;
+import dev.reins.sandboxes.supervisor.Endings;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
@@ -114,8 +115,7 @@ final class FileSpool implements Spool {
         tails.add(new Tail(channel, file));
         file.seek(offset);
         if (file.length() < offset) {
-            ending = Optional.of(
-                    new Lost("The job's output is shorter than what was read before, as after a power failure."));
+            ending = Optional.of(Endings.SHORTENED);
         }
         return file;
     }

@@ -1,20 +1,13 @@
 package dev.reins.sandboxes.local;
 
+import dev.reins.sandboxes.supervisor.Supervisor;
 import java.nio.file.Path;
-import java.util.regex.Pattern;
 
 /** The parts of a sandbox's directory on the host. */
 record Layout(Path directory) {
-    private static final Pattern NAME = Pattern.compile("(?!\\.\\.?$)[A-Za-z0-9._-]{1,240}");
-
     /** The name of a sandbox or a job, once it is known to be safe as a file name. */
     static String checkedName(String name) {
-        if (!NAME.matcher(name).matches()) {
-            throw new IllegalArgumentException(
-                    "'%s' cannot name a sandbox or a job. Use 1 to 240 letters, digits, dots, dashes and underscores."
-                            .formatted(name));
-        }
-        return name;
+        return Supervisor.checkedName(name);
     }
 
     Path workspace() {

@@ -1,6 +1,7 @@
 package dev.reins.sandboxes.local;
 
 import dev.reins.sandboxes.Spool;
+import dev.reins.sandboxes.supervisor.Frames;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.RandomAccessFile;

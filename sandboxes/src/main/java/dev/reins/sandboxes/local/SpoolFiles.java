@@ -3,6 +3,7 @@ package dev.reins.sandboxes.local;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.reins.sandboxes.Spool;
+import dev.reins.sandboxes.supervisor.Endings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -10,15 +11,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** One job's spool directory, and what its files say about the job. */
 record SpoolFiles(Path directory) {
     static final Spool.Lost GONE = new Spool.Lost("The sandbox was removed.");
-
-    private static final Spool.Exited STOPPED_BEFORE_START = new Spool.Exited(143, Spool.Cut.NONE);
-    private static final Pattern EXIT = Pattern.compile("(\\d{1,3}) (whole|cut|full)\n");
 
     /** Makes the files that followers and the supervisor share. False if the sandbox is gone. */
     boolean prepare() throws IOException {
@@ -99,7 +95,7 @@ record SpoolFiles(Path directory) {
         if (Files.notExists(directory)) {
             return Optional.of(GONE);
         }
-        return neverRuns ? Optional.of(STOPPED_BEFORE_START) : Optional.empty();
+        return neverRuns ? Optional.of(Endings.STOPPED_BEFORE_START) : Optional.empty();
     }
 
     /** Like {@link #ending}, but it also notices a dead supervisor, which causes no file event. */
@@ -107,25 +103,14 @@ record SpoolFiles(Path directory) {
         boolean dead = Files.exists(started()) && Libc.isUnlocked(directory.resolve("alive"));
         Optional<Spool.Event> ending = ending();
         if (ending.isEmpty() && dead) {
-            return Optional.of(
-                    new Spool.Lost(
-                            "The job's supervisor left no exit status: it was killed, the host restarted, or the disk is full."));
+            return Optional.of(Endings.NO_STATUS);
         }
         return ending;
     }
 
     private Spool.Event readExit() throws IOException {
         try {
-            Matcher exit = EXIT.matcher(new String(Files.readAllBytes(exit()), UTF_8));
-            return exit.matches()
-                    ? new Spool.Exited(
-                            Integer.parseInt(exit.group(1)),
-                            switch (exit.group(2)) {
-                                case "cut" -> Spool.Cut.AT_BOUND;
-                                case "full" -> Spool.Cut.DISK_FULL;
-                                default -> Spool.Cut.NONE;
-                            })
-                    : new Spool.Lost("The job's exit status is damaged, as after a power failure.");
+            return Endings.parse(new String(Files.readAllBytes(exit()), UTF_8));
         } catch (NoSuchFileException _) {
             return GONE;
         }

@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.reins.sandboxes.Job;
 import dev.reins.sandboxes.JobSpec;
+import dev.reins.sandboxes.SandboxRefusal;
 import dev.reins.sandboxes.Spool;
+import dev.reins.sandboxes.supervisor.Supervisor;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
@@ -22,7 +24,8 @@ record SupervisedJob(DirectorySandbox sandbox, SpoolFiles files, SpoolFiles held
         }
         Confinement confinement = sandbox.confinement();
         if (spec.restraints().needsIsolation() && !confinement.isolates()) {
-            throw new IllegalArgumentException(
+            throw new SandboxRefusal(
+                    SandboxRefusal.Kind.UNSUPPORTED,
                     "A read-only workspace and files under /etc need isolation. Use a provider that isolates, such as local.");
         }
         Confinement.View view = confinement.view(sandbox.layout());
@@ -53,12 +56,10 @@ record SupervisedJob(DirectorySandbox sandbox, SpoolFiles files, SpoolFiles held
 
     @Override
     public void send(int number, byte[] message) throws IOException {
-        if (number < 1) {
-            throw new IllegalArgumentException("Messages are numbered from 1, not " + number);
-        }
+        String name = Supervisor.messageName(number);
         prepare();
         Trees.ensureDirectory(held.inbox());
-        Trees.publish(held.inbox().resolve(Integer.toString(number)), message);
+        Trees.publish(held.inbox().resolve(name), message);
         // Also for a repeat: the first sender may have died before ringing.
         Libc.ring(held.inboxBell());
     }

@@ -36,7 +36,7 @@ public interface Box {
     /** @param output stdout and stderr */
     record Reply(int status, String output) {}
 
-    /** Its message says what became of the container. */
+    /** Its message is a clause that says what became of the container. */
     final class Gone extends IOException {
         private static final long serialVersionUID = 1;
 

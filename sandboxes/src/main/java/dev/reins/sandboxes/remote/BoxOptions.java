@@ -11,21 +11,27 @@ import org.jspecify.annotations.Nullable;
  * @param imageUser the image's USER, as Docker spells it, where scripts run as root instead. Null where they run as it
  * @param volume where the sandbox's store is mounted, if it has one
  * @param tools how a tool gets into the box. It is only asked for one that a job's start finds missing
+ * @param sealed whether a job that is kept from sudo has no other way to root, such as a daemon in the box that runs
+ *     commands for anyone. Only then can its workspace be read-only
  */
 public record BoxOptions(
-        @Nullable String imageUser, @Nullable String volume, ToolSupply tools) {
-    public static final BoxOptions DEFAULT = new BoxOptions(null, null, Tools::install);
+        @Nullable String imageUser, @Nullable String volume, ToolSupply tools, boolean sealed) {
+    public static final BoxOptions DEFAULT = new BoxOptions(null, null, Tools::install, false);
 
     public BoxOptions withImageUser(@Nullable String user) {
-        return new BoxOptions(user, volume, tools);
+        return new BoxOptions(user, volume, tools, sealed);
     }
 
     public BoxOptions withVolume(@Nullable String mountPath) {
-        return new BoxOptions(imageUser, mountPath, tools);
+        return new BoxOptions(imageUser, mountPath, tools, sealed);
     }
 
     public BoxOptions withTools(ToolSupply supply) {
-        return new BoxOptions(imageUser, volume, supply);
+        return new BoxOptions(imageUser, volume, supply, sealed);
+    }
+
+    public BoxOptions asSealed() {
+        return new BoxOptions(imageUser, volume, tools, true);
     }
 
     @FunctionalInterface

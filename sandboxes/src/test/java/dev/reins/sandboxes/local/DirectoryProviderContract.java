@@ -13,6 +13,7 @@ import dev.reins.sandboxes.JobSpec;
 import dev.reins.sandboxes.SandboxProviderContract;
 import dev.reins.sandboxes.Spool;
 import dev.reins.sandboxes.Transcript;
+import dev.reins.sandboxes.supervisor.Supervisor;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,8 +1,9 @@
-package dev.reins.sandboxes.local;
+package dev.reins.sandboxes.supervisor;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.reins.sandboxes.JobSpec;
+import dev.reins.sandboxes.Spool;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -17,14 +18,19 @@ import java.util.UUID;
 import java.util.regex.Pattern;
 
 /** The calling convention of supervisor.sh. */
-final class Supervisor {
+public final class Supervisor {
     private static final Pattern VARIABLE = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
-    static final String SCRIPT = load("supervisor.sh");
+    private static final Pattern NAME = Pattern.compile("(?!\\.\\.?$)[A-Za-z0-9._-]{1,240}");
+
+    public static final String SCRIPT = load("supervisor.sh");
+
+    /** The program in a desk. */
+    public static final String ASK = load("ask.sh").replace("@MAX_BYTES@", Integer.toString(Spool.MAX_QUESTION_BYTES));
 
     private Supervisor() {}
 
     /** The command that runs the copy of the script at {@code script}, detached and with default signal handling. */
-    static List<String> command(
+    public static List<String> command(
             Path script, Path spool, String mark, JobSpec spec, boolean contained, List<String> wrapper) {
         var argv = new ArrayList<>(List.of("/usr/bin/env", "--default-signal", "setsid", "/bin/sh", script.toString()));
         argv.addAll(List.of(
@@ -40,7 +46,7 @@ final class Supervisor {
     }
 
     /** The supervisor's stdin. Only the last shell before the command evaluates it. */
-    static byte[] launch(JobSpec spec, String workspace, Map<String, String> baseEnv, String mark) {
+    public static byte[] launch(JobSpec spec, String workspace, Map<String, String> baseEnv, String mark) {
         if (spec.argv().isEmpty()
                 || spec.maxOutputBytes() < 0
                 || spec.stopGrace().isNegative()) {
@@ -54,7 +60,7 @@ final class Supervisor {
         env.putAll(spec.env());
         env.putAll(spec.secrets());
         env.forEach((name, value) -> {
-            if (!VARIABLE.matcher(name).matches()) {
+            if (!isVariable(name)) {
                 throw new IllegalArgumentException(
                         "'%s' cannot name a variable. Use letters, digits and underscores, and no digit first."
                                 .formatted(name));
@@ -65,20 +71,35 @@ final class Supervisor {
     }
 
     /** The number that marks a job's processes. With the digit that the script adds, it fits in 63 bits. */
-    static String mark(Path sandbox, String job) {
+    public static String mark(Path sandbox, String job) {
         return markPrefix(sandbox) + digits(job, 6);
     }
 
-    /** Kills every process of a sandbox, supervisors too, and waits until they are gone. */
-    static void sweep(Path sandbox) throws IOException {
-        Programs.run(
-                "end the processes of " + sandbox,
-                "/bin/sh",
-                "-c",
-                SCRIPT,
-                "supervisor.sh",
-                "sweep",
-                markPrefix(sandbox));
+    /** The command that kills every process of a sandbox, supervisors too, and waits until they are gone. */
+    public static List<String> sweep(Path sandbox) {
+        return List.of("/bin/sh", "-c", SCRIPT, "supervisor.sh", "sweep", markPrefix(sandbox));
+    }
+
+    /** The name of a sandbox or a job, once it is known to be safe as a file name. */
+    public static String checkedName(String name) {
+        if (!NAME.matcher(name).matches()) {
+            throw new IllegalArgumentException(
+                    "'%s' cannot name a sandbox or a job. Use 1 to 240 letters, digits, dots, dashes and underscores."
+                            .formatted(name));
+        }
+        return name;
+    }
+
+    /** The name of a message's file in the inbox. */
+    public static String messageName(int number) {
+        if (number < 1) {
+            throw new IllegalArgumentException("Messages are numbered from 1, not " + number);
+        }
+        return Integer.toString(number);
+    }
+
+    public static boolean isVariable(String name) {
+        return VARIABLE.matcher(name).matches();
     }
 
     private static String markPrefix(Path sandbox) {
@@ -91,7 +112,7 @@ final class Supervisor {
         return padded.substring(padded.length() - count);
     }
 
-    private static String quote(String text, String what) {
+    public static String quote(String text, String what) {
         if (text.indexOf('\0') >= 0) {
             throw new IllegalArgumentException(
                     what + " holds a NUL, which no process can be given. Remove or encode it.");
@@ -99,7 +120,7 @@ final class Supervisor {
         return "'" + text.replace("'", "'\\''") + "'";
     }
 
-    static String load(String name) {
+    public static String load(String name) {
         try (InputStream script = Supervisor.class.getResourceAsStream("/dev/reins/sandboxes/" + name)) {
             return new String(Objects.requireNonNull(script).readAllBytes(), UTF_8);
         } catch (IOException e) {

@@ -1,4 +1,4 @@
-package dev.reins.sandboxes.local;
+package dev.reins.sandboxes.supervisor;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -12,14 +12,14 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Finds the questions in what was written to a desk. Each is a line: an id, the body in base64, and a full stop. */
-final class Frames {
+public final class Frames {
     private static final Pattern FRAME = Pattern.compile("([0-9a-f-]{36}) ([A-Za-z0-9+/=]*+) \\.");
     private static final int MAX_LINE_BYTES = 36 + Spool.MAX_QUESTION_BYTES / 3 * 4 + "  .".length();
 
     private final ByteArrayOutputStream line = new ByteArrayOutputStream();
 
     /** The questions that these next bytes complete. Any other line is skipped. */
-    List<Spool.Question> feed(byte[] bytes) {
+    public List<Spool.Question> feed(byte[] bytes) {
         var questions = new ArrayList<Spool.Question>();
         for (byte next : bytes) {
             if (next == '\n') {

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.reins.sandboxes.supervisor;
+
+import org.jspecify.annotations.NullMarked;
