@@ -8,6 +8,8 @@ import dev.reins.harnesses.Harnesses;
 import dev.reins.launcher.ModelSettings;
 import dev.reins.launcher.secrets.Vault;
 import dev.reins.projector.scheduler.SchedulerSettings;
+import dev.reins.sandboxes.docker.DockerSettings;
+import dev.reins.sandboxes.docker.EngineAddress;
 import dev.reins.schemas.Field;
 import dev.reins.schemas.Json;
 import dev.reins.schemas.Refusal;
@@ -46,9 +48,11 @@ public record Config(
     public enum ProviderName {
         LOCAL,
         HOST,
+        DOCKER,
         DAYTONA
     }
 
+    /** @param providers empty for the one that suits the machine */
     public record LauncherSection(String pool, Integer slots, List<ProviderName> providers, List<String> sourceRoots) {
         private static final int DEFAULT_SLOTS = 64;
         static final LauncherSection DEFAULT =
@@ -57,17 +61,17 @@ public record Config(
         public LauncherSection {
             pool = requireNonNullElse(pool, RunRequest.DEFAULT_POOL);
             slots = requireNonNullElse(slots, DEFAULT_SLOTS);
-            providers = providers.isEmpty()
-                    ? List.of(ProviderName.LOCAL)
-                    : providers.stream().distinct().toList();
+            providers = providers.stream().distinct().toList();
         }
     }
 
-    public record Providers(Local local, DaytonaSection daytona) {
-        static final Providers DEFAULT = new Providers(new Local(List.of()), DaytonaSection.DEFAULT);
+    public record Providers(Local local, DockerSettings docker, DaytonaSection daytona) {
+        static final Providers DEFAULT =
+                new Providers(new Local(List.of()), DockerSettings.DEFAULT, DaytonaSection.DEFAULT);
 
         public Providers {
             local = requireNonNullElse(local, new Local(List.of()));
+            docker = requireNonNullElse(docker, DockerSettings.DEFAULT);
             daytona = requireNonNullElse(daytona, DaytonaSection.DEFAULT);
         }
     }
@@ -141,6 +145,7 @@ public record Config(
                 throw Field.invalid("providers.local.mounts", "names %s, which does not exist".formatted(mount));
             }
         }
+        checkDocker(providers.docker());
         secrets.forEach((name, secret) -> {
             if ((secret.env() == null) == (secret.file() == null)) {
                 throw Field.invalid("secrets." + name, "must have either `env` or `file`");
@@ -150,6 +155,22 @@ public record Config(
         });
         models.forEach(this::checkModel);
         providers.daytona().check(secrets);
+    }
+
+    private static void checkDocker(DockerSettings docker) {
+        if (docker.host() != null && !EngineAddress.isSocket(docker.host())) {
+            throw Field.invalid("providers.docker.host", "must be a socket, such as unix:///var/run/docker.sock");
+        }
+        Field.identifier("providers.docker.network", docker.network());
+        checkAtLeast("providers.docker.cpus", docker.cpus(), 0.01);
+        checkAtLeast("providers.docker.memoryMiB", docker.memoryMiB(), 32);
+        checkAtLeast("providers.docker.pids", docker.pids(), 64);
+    }
+
+    private static void checkAtLeast(String field, Number value, Number least) {
+        if (!(value.doubleValue() >= least.doubleValue())) {
+            throw Field.invalid(field, "must be at least " + least);
+        }
     }
 
     private void checkModel(String harness, ModelSettings model) {

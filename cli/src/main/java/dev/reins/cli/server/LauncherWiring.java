@@ -2,8 +2,11 @@ package dev.reins.cli.server;
 
 import dev.reins.launcher.LauncherSettings;
 import dev.reins.launcher.pins.PinCache;
+import dev.reins.launcher.pins.SearchPath;
 import dev.reins.launcher.secrets.Vault;
 import dev.reins.sandboxes.SandboxProvider;
+import dev.reins.sandboxes.docker.DockerProvider;
+import dev.reins.sandboxes.docker.EngineAddress;
 import dev.reins.sandboxes.local.HostProvider;
 import dev.reins.sandboxes.local.LocalProvider;
 import java.io.IOException;
@@ -51,12 +54,25 @@ public final class LauncherWiring {
     public static List<SandboxProvider> providers(Config config, Path sandboxes, List<Path> hidden) {
         List<Path> mounts =
                 config.providers().local().mounts().stream().map(Path::of).toList();
-        return config.launcher().providers().stream()
+        return providerNames(config).stream()
                 .<SandboxProvider>map(name -> switch (name) {
                     case LOCAL -> new LocalProvider(sandboxes, mounts, hidden);
                     case HOST -> new HostProvider(sandboxes);
                     case DAYTONA -> config.providers().daytona().provider(config.secrets(), System.getenv());
+                    case DOCKER -> new DockerProvider(config.providers().docker());
                 })
                 .toList();
+    }
+
+    private static List<Config.ProviderName> providerNames(Config config) {
+        if (!config.launcher().providers().isEmpty()) {
+            return config.launcher().providers();
+        }
+        // A Linux machine with neither is told how to get bubblewrap, which is the smaller.
+        boolean local = System.getProperty("os.name").equals("Linux")
+                && (SearchPath.ofThisProcess().find("bwrap").isPresent()
+                        || !EngineAddress.ofThisProcess()
+                                .exists(config.providers().docker().host()));
+        return List.of(local ? Config.ProviderName.LOCAL : Config.ProviderName.DOCKER);
     }
 }

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.reins.sandboxes.docker;
+
+import org.jspecify.annotations.NullMarked;
