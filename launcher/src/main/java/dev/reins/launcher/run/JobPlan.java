@@ -17,7 +17,9 @@ record JobPlan(String step, Role role, @Nullable StatusChange announcement, JobS
         SETUP(Entry.SETUP, Entry.SETUP),
         AGENT(Entry.STDOUT, Entry.STDERR),
         /** Saves the agent's work, so it runs even for a run that is cancelled. */
-        PATCH(Entry.PATCH, Entry.SETUP);
+        PATCH(Entry.PATCH, Entry.SETUP),
+        /** Likewise, for its thread. */
+        ARCHIVE(Entry.SETUP, Entry.SETUP);
 
         private final String stdoutKind;
         private final String stderrKind;
@@ -32,7 +34,7 @@ record JobPlan(String step, Role role, @Nullable StatusChange announcement, JobS
         }
 
         boolean isCancellable() {
-            return this != PATCH;
+            return this != PATCH && this != ARCHIVE;
         }
     }
 }

@@ -13,22 +13,22 @@ import java.util.Optional;
 public final class Offers {
     private Offers() {}
 
-    public static Offer of(SandboxProvider provider) { return of(provider, mayReachHost(provider)); }
+    public static Offer of(SandboxProvider provider) {
+        return of(provider, mayReachHost(provider));
+    }
 
-private static Offer of(SandboxProvider provider, boolean reachesHost) {
+    private static Offer of(SandboxProvider provider, boolean reachesHost) {
         Abilities abilities = provider.abilities();
         return new Offer(
-                provider.isolates(),
-                abilities.images(),
-                abilities.namedSnapshots(),
-                abilities.root(), reachesHost);
+                provider.isolates(), abilities.images(), abilities.namedSnapshots(), abilities.root(), reachesHost);
     }
 
     /** The scheduler has checked this too, unless the run was queued before any launcher came. */
     static void check(SandboxProvider provider, RunRequest request) {
         // Finding the route may take calls, so only a run that needs it asks.
-boolean scripted = RunRequest.SCRIPTED_MODEL.equals(request.model());
-Optional<Offer.Lack> lack = of(provider, scripted && mayReachHost(provider)).lack(request);
+        boolean scripted = RunRequest.SCRIPTED_MODEL.equals(request.model());
+        Optional<Offer.Lack> lack =
+                of(provider, scripted && mayReachHost(provider)).lack(request);
         if (lack.isPresent()) {
             throw lack.get().refusal(provider.name(), List.of());
         } else if (!provider.isolates()) {

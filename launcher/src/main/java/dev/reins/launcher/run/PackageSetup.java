@@ -18,9 +18,19 @@ final class PackageSetup {
         if (packages.isEmpty()) {
             return;
         }
-        var spec = new JobSpec(
+        JobSpec spec = spec(packages, run.request().env());
+        new Preparation(run)
+                .require(
+                        "packages",
+                        "Installing " + Text.cap(String.join(", ", packages), MAX_DETAIL_CHARS),
+                        spec,
+                        "Check the names in workspace.packages, or use an image that has them.");
+    }
+
+    static JobSpec spec(List<String> packages, Map<String, String> env) {
+        return new JobSpec(
                 Scripts.argv("packages", packages.toArray(String[]::new)),
-                run.request().env(),
+                env,
                 Map.of(),
                 new byte[0],
                 false,
@@ -28,11 +38,5 @@ final class PackageSetup {
                 Steps.MAX_OUTPUT_BYTES,
                 Steps.STOP_GRACE,
                 Restraints.AS_ROOT);
-        new Preparation(run)
-                .require(
-                        "packages",
-                        "Installing " + Text.cap(String.join(", ", packages), MAX_DETAIL_CHARS),
-                        spec,
-                        "Check the names in workspace.packages, or use an image that has them.");
     }
 }

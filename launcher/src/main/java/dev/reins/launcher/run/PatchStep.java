@@ -22,7 +22,6 @@ final class PatchStep {
     private static final String STEP = "patch";
     private static final String MARK_STEP = "mark";
     private static final Duration PATIENCE = Duration.ofMinutes(5);
-    private static final String WHOLE_WARNING = "reins: ";
 
     private PatchStep() {}
 
@@ -105,11 +104,10 @@ final class PatchStep {
             warnUnsaved(run, said.isEmpty() ? "Its job ended with exit status %d.".formatted(status) : said);
             return;
         }
-        said.lines()
-                .filter(line -> line.startsWith(WHOLE_WARNING))
-                .forEach(line -> run.steps().warn(line.substring(WHOLE_WARNING.length())));
-        String byGit =
-                said.lines().filter(line -> !line.startsWith(WHOLE_WARNING)).collect(Collectors.joining("\n"));
+        Scripts.warningsIn(said).forEach(run.steps()::warn);
+        String byGit = said.lines()
+                .filter(line -> !line.startsWith(Scripts.WHOLE_WARNING))
+                .collect(Collectors.joining("\n"));
         if (!byGit.isEmpty()) {
             run.steps().warn("The patch may lack some files, since git said:\n" + byGit);
         }

@@ -35,11 +35,16 @@ final class Preparation {
         run.steps().intend(note, deadline);
     }
 
-    /** Runs a job that must succeed. */
-    void require(String step, String detail, JobSpec spec, String remedy) throws IOException, InterruptedException {
-        int status = run.steps()
+    /** Runs a job, and returns its exit status. */
+    int attempt(String step, String detail, JobSpec spec) throws IOException, InterruptedException {
+        return run.steps()
                 .job(new JobPlan(
                         step, JobPlan.Role.SETUP, StatusChange.to(RunStatus.PREPARING, detail), spec, deadline));
+    }
+
+    /** Runs a job that must succeed. */
+    void require(String step, String detail, JobSpec spec, String remedy) throws IOException, InterruptedException {
+        int status = attempt(step, detail, spec);
         if (status != 0) {
             String output = run.progress().setupTail();
             Optional<String> hint =

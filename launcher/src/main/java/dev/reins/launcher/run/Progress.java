@@ -32,6 +32,7 @@ final class Progress {
     private final Map<String, Instant> begunSteps = new HashMap<>();
     private final Map<String, Integer> endedSteps = new HashMap<>();
     private final Map<String, Note.Stopping> stoppedSteps = new HashMap<>();
+    private final Map<String, String> tails = new HashMap<>();
     private final Deque<String> setupTail = new ArrayDeque<>();
     private final Set<String> warnings = new LinkedHashSet<>();
     private @Nullable Instant startedAt;
@@ -90,6 +91,7 @@ final class Progress {
             case Note.Stopping stop -> stoppedSteps.put(lastStep, stop);
             case Note.Ended(String step, int status) -> {
                 endedSteps.put(step, status);
+                tails.put(step, setupTail());
                 if (step.equals(AgentStep.STEP)) {
                     agent.ended(entry);
                 }
@@ -133,9 +135,10 @@ final class Progress {
         return !begunSteps.isEmpty() || !endedSteps.isEmpty();
     }
 
-    /** Whether a job may still be running, or was lost. */
+    /** Whether a job may still be running, or was lost. Archiving does not count, as it spoils nothing. */
     boolean hasUnendedJob() {
-        return !endedSteps.keySet().containsAll(begunSteps.keySet());
+        return begunSteps.keySet().stream()
+                .anyMatch(step -> !endedSteps.containsKey(step) && !step.equals(ArchiveStep.STEP));
     }
 
     Optional<Note.Furnishing> furnishing() {
@@ -174,6 +177,11 @@ final class Progress {
     /** The last {@code setup} lines of the latest job. */
     String setupTail() {
         return String.join("\n", setupTail);
+    }
+
+    /** The last {@code setup} lines of a job that has ended. */
+    String tailOf(String step) {
+        return tails.getOrDefault(step, "");
     }
 
     List<String> warnings() {

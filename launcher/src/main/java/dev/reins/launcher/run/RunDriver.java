@@ -1,5 +1,7 @@
 package dev.reins.launcher.run;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.reins.harnesses.Harness;
 import dev.reins.harnesses.Harnesses;
 import dev.reins.journal.Appender;
@@ -19,13 +21,10 @@ import dev.reins.schemas.LauncherMessage.Report;
 import dev.reins.schemas.Refusal;
 import dev.reins.schemas.RunError;
 import dev.reins.schemas.RunKey;
-import dev.reins.schemas.RunRequest;
 import dev.reins.schemas.RunStatus;
 import dev.reins.schemas.StatusChange;
 import dev.reins.schemas.StoredRun;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
@@ -114,7 +113,7 @@ public final class RunDriver {
         Succession succession = succession(log);
         Optional<Heritage> heritage = succession.bequest(services.sandboxNames().of(key));
         if (reachable && progress.place().isPresent()) {
-            if (heritage.isPresent()) {
+            if (heritage.map(Heritage::place).isPresent()) {
                 discardSpools(progress.place().get());
             } else {
                 tearDown(progress.place().get());
@@ -160,18 +159,26 @@ public final class RunDriver {
         }
         attempt(log, () -> {
             RunContext run = open(log);
-            if (progress.halted().isEmpty()) {
-                attempt(log, () -> work(run));
+            if (progress.beganAt(ArchiveStep.STEP).isEmpty()) {
+                attempt(log, () -> perform(log, run));
             }
-            if (progress.beganAt(AgentStep.STEP).isPresent()) {
-                PatchStep.save(run);
-            }
-            if (progress.halted().isEmpty()) {
-                Expectations.check(run);
-            }
+            ArchiveStep.save(run);
         });
         progress.leasedModel()
                 .ifPresent(model -> model.release(services.sandboxNames().of(key)));
+    }
+
+    private void perform(RunLog log, RunContext run) throws IOException, InterruptedException {
+        Progress progress = log.progress();
+        if (progress.halted().isEmpty()) {
+            attempt(log, () -> work(run));
+        }
+        if (progress.beganAt(AgentStep.STEP).isPresent()) {
+            PatchStep.save(run);
+        }
+        if (progress.halted().isEmpty()) {
+            Expectations.check(run);
+        }
     }
 
     private RunContext open(RunLog log) throws IOException {
@@ -185,7 +192,7 @@ public final class RunDriver {
         Sandbox sandbox = enter(provider, log);
         return new RunContext(
                 key,
-                rootOf(provider, sandbox).apply(assignment.request()),
+                WorkspaceRoot.of(provider, sandbox).apply(assignment.request()),
                 succession(log),
                 harness,
                 credentials,
@@ -194,12 +201,6 @@ public final class RunDriver {
                 provider,
                 log.progress(),
                 new Steps(log, sandbox, jobNames(), wishes, masker));
-    }
-
-    /** An unconfined job sees this host's own /workspace, if there is one. */
-    private static WorkspaceRoot rootOf(SandboxProvider provider, Sandbox sandbox) {
-        boolean taken = !provider.isolates() && Files.exists(Path.of(WorkspaceRoot.USUAL));
-        return new WorkspaceRoot(taken ? WorkspaceRoot.USUAL : sandbox.workspace());
     }
 
     private static void work(RunContext run) throws IOException, InterruptedException {
@@ -226,7 +227,7 @@ public final class RunDriver {
             ErrorCode code = switch (refusal.kind()) {
                 case INVALID -> ErrorCode.SETUP_FAILED;
                 case UNSUPPORTED -> ErrorCode.UNSUPPORTED;
-case UNAVAILABLE -> ErrorCode.UNAVAILABLE;
+                case UNAVAILABLE -> ErrorCode.UNAVAILABLE;
             };
             error = code.error(masker.mask(String.valueOf(refusal.getMessage())));
         } catch (KafkaException | Deposed notOurs) {
@@ -257,14 +258,18 @@ case UNAVAILABLE -> ErrorCode.UNAVAILABLE;
         }
         log.confirm();
         String place = progress.place().orElseThrow();
-        return progress.touchedSandbox() || succession(log).inherited().isPresent()
+        return progress.touchedSandbox() || succession(log).keepsSandbox()
                 ? provider.find(place, token()).orElseThrow(() -> lost("it was removed"))
-                : provider.create(place, token(), spec());
+                : provider.create(place, token(), spec(provider, succession(log)));
     }
 
-    private SandboxSpec spec() {
-        RunRequest.SandboxChoice choice = assignment.request().sandbox();
-        return new SandboxSpec(choice.image(), choice.snapshot(), null, null);
+    private SandboxSpec spec(SandboxProvider provider, Succession succession) {
+        boolean stored = succession.isThreaded() && provider.volumes().isPresent();
+        return new SandboxSpec(
+                succession.image(),
+                succession.snapshot(),
+                null,
+                stored ? succession.store(services.sandboxNames().of(key)) : null);
     }
 
     private FencingToken token() {
@@ -273,12 +278,14 @@ case UNAVAILABLE -> ErrorCode.UNAVAILABLE;
 
     private String choosePlace(SandboxProvider provider, Succession succession) throws IOException {
         Heritage heritage = assignment.lineage().heritage();
-        if (heritage != null && provider.find(heritage.place(), token()).isPresent()) {
-            succession.checkCanContinue(heritage);
-            return heritage.place();
+        Optional<String> kept = Optional.ofNullable(heritage).map(Heritage::place);
+        boolean found = kept.isPresent() && provider.find(kept.get(), token()).isPresent();
+        if (found || succession.archive().isPresent()) {
+            succession.checkCanContinue(requireNonNull(heritage), provider.name());
+        } else {
+            succession.checkCanStartAfresh();
         }
-        succession.checkCanStartAfresh();
-        return provider.placeFor(services.sandboxNames().of(key));
+        return found ? kept.get() : provider.placeFor(services.sandboxNames().of(key));
     }
 
     private JobNames jobNames() {
@@ -317,7 +324,7 @@ case UNAVAILABLE -> ErrorCode.UNAVAILABLE;
         Heritage heritage = assignment.lineage().heritage();
         for (SandboxProvider provider : services.settings().providers()) {
             provider.release(provider.placeFor(services.sandboxNames().of(key)), token());
-            if (heritage != null) {
+            if (heritage != null && heritage.place() != null) {
                 provider.release(heritage.place(), token());
             }
         }

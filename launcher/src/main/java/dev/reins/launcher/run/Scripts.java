@@ -11,7 +11,17 @@ import java.util.stream.Stream;
 
 /** The shell scripts that run as jobs. What varies reaches them as arguments, never as script text. */
 final class Scripts {
+    static final String WHOLE_WARNING = "reins: ";
+
     private Scripts() {}
+
+    /** The whole warnings among the lines that a script has printed. */
+    static List<String> warningsIn(String said) {
+        return said.lines()
+                .filter(line -> line.startsWith(WHOLE_WARNING))
+                .map(line -> line.substring(WHOLE_WARNING.length()))
+                .toList();
+    }
 
     static List<String> argv(String name, String... arguments) {
         try (InputStream script = requireNonNull(Scripts.class.getResourceAsStream("/scripts/" + name + ".sh"))) {

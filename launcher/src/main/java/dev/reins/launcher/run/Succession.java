@@ -34,23 +34,75 @@ record Succession(RunKey key, RunRequest request, Assignment.Lineage lineage, Pr
         return turn() > 0;
     }
 
-    /** The heritage, if the run has been placed in its sandbox. */
+    /** The heritage, if the run has been placed in its sandbox, or in a new one that is to have its archive. */
     Optional<Heritage> inherited() {
-        return Optional.ofNullable(lineage.heritage())
-                .filter(heritage -> progress.place().equals(Optional.of(heritage.place())));
+        return restores()
+                ? heritage().map(heritage -> heritage.reducedTo(archive().orElseThrow()))
+                : heritage().filter(_ -> keepsSandbox());
     }
 
-    void checkCanContinue(Heritage heritage) {
+    boolean keepsSandbox() {
+        return progress.place().isPresent()
+                && progress.place().equals(heritage().map(Heritage::place));
+    }
+
+    /** Whether the run has been placed elsewhere than in the thread's sandbox, for whatever reason, and has an archive. */
+    boolean restores() {
+        return progress.place().isPresent() && !keepsSandbox() && archive().isPresent();
+    }
+
+    Optional<Heritage.Archive> archive() {
+        return heritage().map(Heritage::archive);
+    }
+
+    Heritage.Recipe inheritedRecipe() {
+        return inherited().map(Heritage::recipe).orElse(Heritage.Recipe.NONE);
+    }
+
+    /** @param ownSandbox the name of a sandbox that is made for this run */
+    String store(String ownSandbox) {
+        return inherited().map(Heritage::store).orElse(ownSandbox);
+    }
+
+    @Nullable
+    String image() {
+        return inherited().isPresent()
+                ? inherited().get().image()
+                : request.sandbox().image();
+    }
+
+    @Nullable
+    String snapshot() {
+        return inherited().isPresent()
+                ? inherited().get().snapshot()
+                : request.sandbox().snapshot();
+    }
+
+    /** @param provider the thread's. The scheduler could not object to a run that was submitted before it had one */
+    void checkCanContinue(Heritage heritage, String provider) {
+        checkSame("sandbox.provider", request.sandbox().provider(), provider);
+        checkSame("sandbox.image", request.sandbox().image(), heritage.image());
+        checkSame("sandbox.snapshot", request.sandbox().snapshot(), heritage.snapshot());
         RunRequest.Source asked = request.workspace().source();
         RunRequest.Source had = heritage.source();
         if (asked != null
                 && (had == null || !asked.url().equals(had.url()) || !Objects.equals(asked.ref(), had.ref()))) {
-            throw Field.invalid(
-                    "workspace.source",
-                    "differs from the thread's, which began with %s. Leave it out, or use a new `threadId`"
-                            .formatted(
-                                    had == null ? "none" : had.url() + (had.ref() == null ? "" : " at " + had.ref())));
+            throw differs(
+                    "workspace.source", had == null ? null : had.url() + (had.ref() == null ? "" : " at " + had.ref()));
         }
+    }
+
+    private static void checkSame(String field, @Nullable String asked, @Nullable String had) {
+        if (asked != null && !asked.equals(had)) {
+            throw differs(field, had);
+        }
+    }
+
+    private static Refusal differs(String field, @Nullable String had) {
+        return Field.invalid(
+                field,
+                "differs from the thread's, which began with %s. Leave it out, or use a new `threadId`"
+                        .formatted(Objects.requireNonNullElse(had, "none")));
     }
 
     void checkCanStartAfresh() {
@@ -103,48 +155,84 @@ record Succession(RunKey key, RunRequest request, Assignment.Lineage lineage, Pr
     }
 
     /**
-     * What an ended run leaves. If nothing, its sandbox is to be removed.
+     * What an ended run leaves. Unless that has a place, its sandbox is to be removed.
      *
      * @param ownSandbox the name of a sandbox that is made for this run
      */
     Optional<Heritage> bequest(String ownSandbox) {
-        if (!isThreaded() || isLost() || progress.hasUnendedJob()) {
+        if (!isThreaded()) {
             return Optional.empty();
-        } else if (progress.place().isEmpty()) {
-            return Optional.ofNullable(lineage.heritage());
+        } else if (progress.place().isEmpty() && !isLost()) {
+            return heritage();
+        } else if (!leavesSandboxFit()) {
+            return archive()
+                    .map(saved -> heritage().orElseThrow().reducedTo(saved.withBehind(saved.behind() || worked())));
         }
         Optional<Heritage> earlier = inherited();
-        if (!progress.furnishing().map(Note.Furnishing::done).orElse(earlier.isPresent())) {
-            return Optional.empty();
-        }
+        String workspace = progress.furnishing().isPresent()
+                ? additions()
+                : earlier.orElseThrow().workspace();
+        Conversation conversation = agentBegan()
+                ? conversation()
+                : earlier.map(Heritage::conversation).orElse(null);
+        Optional<Heritage.Archive> archive = ArchiveStep.checksum(progress)
+                .map(sum -> new Heritage.Archive(
+                        store(ownSandbox), turn(), key.runId(), sum, false, workspace, conversation))
+                .or(() -> archive().map(saved -> saved.withBehind(worked() || (saved.behind() && keepsSandbox()))));
         return Optional.of(new Heritage(
                 earlier.map(Heritage::sandbox).orElse(ownSandbox),
-                progress.place().get(),
+                progress.place().orElseThrow(),
                 earlier.isPresent()
                         ? earlier.get().source()
                         : request.workspace().source(),
-                progress.furnishing().isPresent()
-                        ? additions()
-                        : earlier.orElseThrow().workspace(),
+                workspace,
                 settings(),
                 Stream.concat(
                                 earlier.stream().flatMap(heritage -> heritage.secrets().stream()),
                                 request.secretVariables().stream())
                         .distinct()
                         .toList(),
-                agentBegan()
-                        ? conversation()
-                        : earlier.map(Heritage::conversation).orElse(null)));
+                conversation,
+                image(),
+                snapshot(),
+                recipe(),
+                archive.orElse(null)));
+    }
+
+    boolean hasWorkToSave() {
+        return isThreaded() && worked() && leavesSandboxFit();
     }
 
     /** Whether a later run would miss nothing unawares: there never was anything, or this run has told of the loss. */
     boolean leavesCleanSlate() {
-        if (!request.workspace().isEmpty()) {
+        if (!request.workspace().isEmpty() || archive().isPresent()) {
             return false;
         }
         return progress.place().isEmpty()
                 ? turn() == 1 || isLost()
                 : turn() == 1 && progress.furnishing().isEmpty();
+    }
+
+    private Optional<Heritage> heritage() {
+        return Optional.ofNullable(lineage.heritage());
+    }
+
+    private boolean worked() {
+        return agentBegan() || progress.furnishing().isPresent();
+    }
+
+    private boolean leavesSandboxFit() {
+        boolean inheritedWhole =
+                keepsSandbox() || progress.statusOf(Restoration.STEP).isPresent();
+        return !isLost()
+                && !progress.hasUnendedJob()
+                && progress.furnishing().map(Note.Furnishing::done).orElse(inheritedWhole);
+    }
+
+    private Heritage.@Nullable Recipe recipe() {
+        Heritage.Recipe earlier = inherited().map(Heritage::recipe).orElse(null);
+        boolean hasStore = earlier != null || progress.beganAt(ArchiveStep.STEP).isPresent();
+        return hasStore && progress.furnishing().isPresent() ? inheritedRecipe().after(request) : earlier;
     }
 
     private boolean isLost() {
@@ -164,7 +252,8 @@ record Succession(RunKey key, RunRequest request, Assignment.Lineage lineage, Pr
         return Sha256.hex(Objects.requireNonNullElse(request.instructions(), "").getBytes(UTF_8));
     }
 
-    private List<String> settings() {
+    /** The files that Reins wrote into HOME for an agent, and that are still there. */
+    List<String> settings() {
         return progress.statusOf(WorkspaceSetup.TIDY_STEP).equals(Optional.of(0))
                         || !progress.settings().isEmpty()
                 ? progress.settings()

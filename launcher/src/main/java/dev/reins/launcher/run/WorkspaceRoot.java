@@ -1,8 +1,12 @@
 package dev.reins.launcher.run;
 
+import dev.reins.sandboxes.Sandbox;
+import dev.reins.sandboxes.SandboxProvider;
 import dev.reins.schemas.ErrorCode;
 import dev.reins.schemas.Refusal;
 import dev.reins.schemas.RunRequest;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +25,12 @@ record WorkspaceRoot(String path) {
 
     /** Means the same to a shell inside any quotes and outside them. */
     private static final Pattern PLAIN = Pattern.compile("[\\p{L}\\p{N}_./+@-]+");
+
+    /** An unconfined job sees this host's own /workspace, if there is one. */
+    static WorkspaceRoot of(SandboxProvider provider, Sandbox sandbox) {
+        boolean taken = !provider.isolates() && Files.exists(Path.of(USUAL));
+        return new WorkspaceRoot(taken ? USUAL : sandbox.workspace());
+    }
 
     RunRequest apply(RunRequest request) {
         if (path.equals(USUAL)) {

@@ -40,6 +40,9 @@ final class WorkspaceSetup {
             furnish();
             return;
         }
+        if (succession.restores()) {
+            new Restoration(run).perform();
+        }
         if (succession.inherited().isPresent()) {
             tidy(succession.inherited().get());
         }

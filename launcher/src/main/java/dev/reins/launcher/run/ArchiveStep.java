@@ -1,0 +1,81 @@
+package dev.reins.launcher.run;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.reins.sandboxes.JobSpec;
+import dev.reins.schemas.ErrorCode;
+import dev.reins.schemas.Heritage;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Stores a thread's files and conversation on its volume. A failure is a warning: the sandbox still has them. */
+final class ArchiveStep {
+    static final String STEP = "archive";
+    private static final Duration PATIENCE = Duration.ofMinutes(10);
+    private static final Pattern SAVED = Pattern.compile("checksum ([0-9a-f]{64})\\z");
+
+    private ArchiveStep() {}
+
+    static void save(RunContext run) throws IOException, InterruptedException {
+        Optional<String> volume = run.sandbox().volume();
+        if (volume.isEmpty() || !run.succession().hasWorkToSave()) {
+            return;
+        }
+        Progress progress = run.progress();
+        var deadline = new Deadline(
+                progress.beganAt(STEP).orElseGet(Instant::now).plus(PATIENCE),
+                ErrorCode.TIMEOUT.error(
+                        "It took more than %d minutes. Remove bulky files.".formatted(PATIENCE.toMinutes())));
+        try {
+            int status =
+                    run.steps().job(new JobPlan(STEP, JobPlan.Role.ARCHIVE, null, spec(run, volume.get()), deadline));
+            if (checksum(progress).isPresent()) {
+                Scripts.warningsIn(progress.tailOf(STEP)).forEach(run.steps()::warn);
+            } else {
+                warnUnsaved(
+                        run,
+                        "Its job ended with exit status %d.\n%s"
+                                .formatted(status, progress.tailOf(STEP))
+                                .strip());
+            }
+        } catch (Halt halt) {
+            warnUnsaved(run, requireNonNull(halt.error()).message());
+        } catch (IOException e) {
+            if (Thread.currentThread().isInterrupted() || e instanceof InterruptedIOException) {
+                throw e;
+            }
+            warnUnsaved(run, e.toString());
+        }
+    }
+
+    /** Empty unless this run's archive is stored, and was read back whole. */
+    static Optional<String> checksum(Progress progress) {
+        return progress.statusOf(STEP).equals(Optional.of(0))
+                        && progress.stopOf(STEP).isEmpty()
+                ? SAVED.matcher(progress.tailOf(STEP)).results().findFirst().map(match -> match.group(1))
+                : Optional.empty();
+    }
+
+    /** The inherited archive stays, since it is the thread's until this run has been reported. */
+    private static JobSpec spec(RunContext run, String volume) {
+        Succession succession = run.succession();
+        int inherited = succession.archive().map(Heritage.Archive::turn).orElse(0);
+        String[] arguments = Stream.concat(
+                        Stream.of("save", volume, Integer.toString(succession.turn()), Integer.toString(inherited)),
+                        succession.settings().stream())
+                .toArray(String[]::new);
+        return Steps.plainJob(Scripts.argv("archive", arguments), Map.of(), Map.of());
+    }
+
+    private static void warnUnsaved(RunContext run, String why) {
+        run.steps()
+                .warn("The thread's files were not saved, so this run's work lasts only as long as the sandbox. "
+                        + why);
+    }
+}
