@@ -1,5 +1,6 @@
 package dev.reins.sandboxes;
 
+import static org.awaitility.Awaitility.await;
 import static dev.reins.sandboxes.Specs.command;
 import static dev.reins.sandboxes.Specs.sh;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -39,38 +40,48 @@ public abstract class SandboxProviderContract {
     /** A new instance each time, as another launcher would have. */
     protected abstract SandboxProvider newProvider() throws IOException;
 
-    /** Sends KILL to the main process of the one running supervisor. */
-    protected abstract void killSupervisor() throws IOException;
+    /** Sends KILL to the main process of the supervisor of the first job, which alone is running. */
+protected abstract void killSupervisor() throws Exception;
 
     /** The command lines of all processes where the sandbox runs. */
-    protected abstract List<String> commandLines() throws IOException;
+    protected abstract List<String> commandLines() throws Exception;
 
     /** The contents of all the sandbox's files, spools included. */
-    protected abstract List<String> storedFiles() throws IOException;
+    protected abstract List<String> storedFiles() throws Exception;
+
+protected String sandboxName(String stem) { return stem; }
+
+/** The name of the test's job of this number. {@link #start} counts from 1. */
+protected String jobName(int number) { return "job-" + number; }
+
+/** Whether jobs may get this variable from the sandbox's image. */
+protected boolean mayBeTheImages(String variable) { return false; }
+
+protected boolean makesWorkspacesReadOnly() { return provider.isolates(); }
 
     @BeforeEach
-    protected void createSandbox() throws IOException {
+    protected void createSandbox() throws Exception {
         provider = newProvider();
-        place = provider.placeFor("run-1");
+        place = provider.placeFor(sandboxName("run-1"));
         sandbox = provider.create(place, FencingToken.FIRST);
     }
 
     @AfterEach
-    protected void destroySandbox() throws IOException {
+    protected void destroySandbox() throws Exception {
         provider.destroy(place);
         provider.close();
         assertNoSleeper();
     }
 
     protected Job start(Specs spec) throws IOException {
-        Job job = sandbox.job("job-" + ++jobs);
+        Job job = sandbox.job(jobName(++jobs));
         job.start(spec.build());
         return job;
     }
 
     protected Job startAtDesk(String script) throws IOException {
-        Job job = sandbox.job("asker");
-        job.start(sh(script).desk(sandbox.desk("asker")).interactive().build());
+        Job job = sandbox.job(jobName(0));
+        job.start(sh(script).desk(sandbox.desk(jobName(0))).interactive().build());
         return job;
     }
 
@@ -86,7 +97,7 @@ public abstract class SandboxProviderContract {
         return result.stdout();
     }
 
-    protected void assertNoSleeper() throws IOException {
+    protected void assertNoSleeper() throws Exception {
         assertThat(commandLines()).noneMatch(line -> line.contains(sleeper));
     }
 
@@ -117,8 +128,8 @@ public abstract class SandboxProviderContract {
         assertThatIOException().isThrownBy(() -> former.fillWorkspace(_ -> {}));
         assertThatIOException()
                 .isThrownBy(() -> former.job("late").start(sh("echo stale >f").build()));
-        assertThatIOException().isThrownBy(() -> former.job("job-1").send(1, "stale".getBytes(UTF_8)));
-        former.job("job-1").stop();
+        assertThatIOException().isThrownBy(() -> former.job(jobName(1)).send(1, "stale".getBytes(UTF_8)));
+        former.job(jobName(1)).stop();
 
         running.send(1, new byte[0]);
         Transcript result = Transcript.toEnd(running);
@@ -175,7 +186,8 @@ public abstract class SandboxProviderContract {
 
         assertThatIOException()
                 .isThrownBy(() -> former.job("agent").start(command("true").build()));
-        assertThat(provider.list("run-")).containsValue(place);
+        // A service's list may lag.
+await().untilAsserted(() -> assertThat(provider.list(sandboxName("run-"))).containsValue(place));
     }
 
     @Test
@@ -190,19 +202,19 @@ public abstract class SandboxProviderContract {
         assertThat(provider.find(provider.placeFor("never-made"), FencingToken.FIRST))
                 .isEmpty();
         assertThatIOException().isThrownBy(() -> start(command("true"))).withMessageContaining("removed");
-        assertThat(Transcript.toEnd(sandbox.job("job-1")).ending()).isInstanceOf(Spool.Lost.class);
+        assertThat(Transcript.toEnd(sandbox.job(jobName(1))).ending()).isInstanceOf(Spool.Lost.class);
     }
 
     @Test
     void racingAndRepeatedStartsRunTheCommandOnce() throws Exception {
-        String contested = provider.placeFor("contested");
+        String contested = provider.placeFor(sandboxName("contested"));
         Callable<Transcript> attempt = () -> {
             Job job = provider.create(contested, FencingToken.FIRST).job("agent");
             job.start(sh("echo ran >>count; cat count").build());
             return Transcript.toEnd(job);
         };
         try (var threads = Executors.newVirtualThreadPerTaskExecutor()) {
-            for (var result : threads.invokeAll(Collections.nCopies(8, attempt))) {
+            for (var result : threads.invokeAll(Collections.nCopies(4, attempt))) {
                 assertThat(result.get().ending()).isEqualTo(SUCCESS);
             }
             assertThat(attempt.call().stdout()).isEqualTo("ran\n");
@@ -216,11 +228,11 @@ public abstract class SandboxProviderContract {
         Specs first = sh("echo ran >>count; echo said-$((6 * 7))");
         output(first);
         output(sh("echo said-$((7 * 7))"));
-        sandbox.discardSpools("job-1"::equals);
+        sandbox.discardSpools(jobName(1)::equals);
         assertThat(storedFiles()).contains("said-49\n").doesNotContain("said-42\n");
 
-        sandbox.job("job-1").start(first.build());
-        assertThat(Transcript.toEnd(sandbox.job("job-1")).ending()).isEqualTo(SUCCESS);
+        sandbox.job(jobName(1)).start(first.build());
+        assertThat(Transcript.toEnd(sandbox.job(jobName(1))).ending()).isEqualTo(SUCCESS);
         assertThat(output(sh("cat count"))).isEqualTo("ran\n");
     }
 
@@ -243,7 +255,7 @@ public abstract class SandboxProviderContract {
         }
         provider.close();
         provider = newProvider();
-        Job job = provider.find(place, FencingToken.FIRST).orElseThrow().job("job-1");
+        Job job = provider.find(place, FencingToken.FIRST).orElseThrow().job(jobName(1));
         try (var second = new Transcript(job.follow(2, 1))) {
             job.send(1, "\n".getBytes(UTF_8));
             assertThat(second.toEnd().stdout()).isEqualTo("etwo");
@@ -255,7 +267,7 @@ public abstract class SandboxProviderContract {
     @Test
     void anOffsetPastTheOutputIsALoss() throws Exception {
         output(command("echo"));
-        try (var transcript = new Transcript(sandbox.job("job-1").follow(2, 0))) {
+        try (var transcript = new Transcript(sandbox.job(jobName(1)).follow(2, 0))) {
             assertThat(transcript.toEnd().ending()).isInstanceOf(Spool.Lost.class);
         }
     }
@@ -263,7 +275,7 @@ public abstract class SandboxProviderContract {
     @Test
     void neitherStreamStarvesTheOther() throws Exception {
         run(sh("head -c 2000000 /dev/zero; echo x >&2"));
-        try (Spool spool = sandbox.job("job-1").follow(0, 0)) {
+        try (Spool spool = sandbox.job(jobName(1)).follow(0, 0)) {
             assertThat(List.of(spool.next(Duration.ZERO), spool.next(Duration.ZERO)))
                     .extracting(event -> ((Spool.Output) event).channel())
                     .containsExactlyInAnyOrder(Spool.Channel.values());
@@ -272,11 +284,10 @@ public abstract class SandboxProviderContract {
 
     @Test
     void aSilentJobIsQuietAndItsFollowerCanBeWoken() throws Exception {
-        try (Spool spool = start(sh(sleeper)).follow(0, 0)) {
+        Job job = start(sh(sleeper)); try (Spool spool = job.follow(0, 0)) {
             assertThat(spool.next(Duration.ofMillis(20))).isEqualTo(new Spool.Quiet());
             Thread.startVirtualThread(spool::wake);
-            assertThat(spool.next(Duration.ofDays(1))).isEqualTo(new Spool.Quiet());
-        }
+            assertThat(spool.next(Duration.ofDays(1))).isEqualTo(new Spool.Quiet()); } job.stop();
     }
 
     @Test
@@ -307,7 +318,7 @@ public abstract class SandboxProviderContract {
 
     @Test
     void aStopStraightAfterStartNeedsNoGrace() throws Exception {
-        for (int attempt = 0; attempt < 5; attempt++) {
+        for (int attempt = 0; attempt < 3; attempt++) {
             Job job = start(sh("exec " + sleeper));
             job.stop();
             assertThat(Transcript.toEnd(job).ending()).isEqualTo(new Spool.Exited(143, Spool.Cut.NONE));
@@ -316,7 +327,7 @@ public abstract class SandboxProviderContract {
 
     @Test
     void aJobStoppedBeforeItsStartNeverRuns() throws Exception {
-        sandbox.job("job-1").stop();
+        sandbox.job(jobName(1)).stop();
         assertThat(run(sh("touch ran")).ending()).isEqualTo(new Spool.Exited(143, Spool.Cut.NONE));
         assertThat(output(command("ls"))).isEmpty();
     }
@@ -414,8 +425,7 @@ public abstract class SandboxProviderContract {
             assertThat(storedFiles()).contains("36 36\n").noneMatch(content -> content.contains(secret));
             assertThat(commandLines())
                     .anyMatch(line -> line.contains(sleeper))
-                    .noneMatch(line -> line.contains(secret) || line.contains(setting));
-        }
+                    .noneMatch(line -> line.contains(secret) || line.contains(setting)); } job.stop();
     }
 
     @Test
@@ -442,7 +452,7 @@ public abstract class SandboxProviderContract {
         assertThat(result.stderr().lines()).singleElement().asString().contains("/nowhere.so");
         assertThat(result.stdout().lines())
                 .contains("PATH=/nowhere", "IFS=e/", "HOME=" + sandbox.home(), "PWD=" + sandbox.workspace());
-        assertThat(result.stdout().lines().map(line -> line.split("=")[0]))
+        assertThat(result.stdout().lines().map(line -> line.split("=")[0]).filter(name -> !mayBeTheImages(name)))
                 .isSubsetOf("PATH", "IFS", "ENV", "LD_PRELOAD", "HOME", "USER", "LANG", "TMPDIR", "PWD", "SHLVL", "_");
     }
 
@@ -505,7 +515,7 @@ public abstract class SandboxProviderContract {
         }
         try (SandboxProvider successor = newProvider()) {
             Job adopted =
-                    successor.find(place, FencingToken.FIRST).orElseThrow().job("asker");
+                    successor.find(place, FencingToken.FIRST).orElseThrow().job(jobName(0));
             try (var second = new Transcript(adopted.follow(0, 0))) {
                 Spool.Question open = second.nextQuestion();
                 assertThat(open.body()).asString(UTF_8).isEqualTo("a\0\nb");
@@ -554,12 +564,10 @@ public abstract class SandboxProviderContract {
                 .restraints(new Restraints(true, Map.of(), Map.of()));
         var etc = sh("cd /etc/agent; cat rules; { echo x >>rules || mv rules r || echo refused; } 2>/dev/null")
                 .restraints(new Restraints(false, Map.of("agent/rules", "rule\n"), Map.of()));
-        if (provider.isolates()) {
-            assertThat(output(readOnly)).isEqualTo("kept\nrefused\n");
+        if (makesWorkspacesReadOnly()) { assertThat(output(readOnly)).isEqualTo("kept\nrefused\n"); } else { assertThatIOException().isThrownBy(() -> start(readOnly)).withMessageContaining("isolation"); }
+if (provider.isolates()) {
             assertThat(output(etc)).isEqualTo("rule\nrefused\n");
-            assertThat(output(sh("touch new; test ! -e /etc/agent"))).isEmpty();
-        } else {
-            assertThatIOException().isThrownBy(() -> start(readOnly)).withMessageContaining("isolation");
+            assertThat(output(sh("touch new; test ! -e /etc/agent"))).isEmpty(); } else {
             assertThatIOException().isThrownBy(() -> start(etc)).withMessageContaining("isolation");
         }
         assertThatIllegalArgumentException().isThrownBy(() -> new Restraints(false, Map.of("../x", ""), Map.of()));

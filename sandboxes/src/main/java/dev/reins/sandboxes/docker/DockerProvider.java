@@ -142,6 +142,7 @@ public final class DockerProvider implements SandboxProvider {
 
     private BoxOptions options(Container container) {
         return BoxOptions.DEFAULT
+                .asSealed()
                 .withImageUser(container.label(Labels.USER))
                 .withVolume(container.label(Labels.STORE).isEmpty() ? null : DockerVolumes.MOUNT)
                 .withTools((_, tool, _) -> tools.supply(tool));
