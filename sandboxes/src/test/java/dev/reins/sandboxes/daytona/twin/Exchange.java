@@ -106,6 +106,10 @@ final class Exchange {
         return closed;
     }
 
+    boolean isOpen() {
+        return !closed && (isUpgrade() || !response.ended());
+    }
+
     void requireKey() {
         Refusal.unless(header("Authorization").equals("Bearer " + DaytonaDouble.API_KEY), 401, "Invalid credentials");
     }

@@ -137,7 +137,7 @@ final class FileRoutes {
             }
             store(daemon, path, parts);
         }
-        exchange.ok(new JsonObject());
+        exchange.ok(JsonObject.of("name", path.substring(path.lastIndexOf('/') + 1), "path", path, "type", "file"));
     }
 
     private static void bulkUpload(Exchange exchange, Daemon daemon) throws IOException {

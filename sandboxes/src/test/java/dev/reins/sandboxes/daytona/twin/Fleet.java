@@ -69,6 +69,7 @@ final class Fleet {
                 .put("organizationId", World.ORGANIZATION)
                 .put("sandboxClass", "container")
                 .put("recoverable", false)
+                .put("kvm", false)
                 .put("daemonVersion", Toolbox.VERSION)
                 .put("toolboxProxyUrl", world.toolboxUrl);
         for (String interval : List.of("autoStopInterval", "autoArchiveInterval")) {

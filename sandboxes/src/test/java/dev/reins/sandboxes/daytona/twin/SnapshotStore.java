@@ -96,7 +96,12 @@ final class SnapshotStore {
             return;
         }
         String image = newImageName();
-        source.container.commit(image);
+        try {
+            source.container.commit(image);
+        } catch (AssertionError e) {
+            org.slf4j.LoggerFactory.getLogger(SnapshotStore.class).warn("Snapshot {} failed", name, e);
+            return;
+        }
         JsonObject sandbox = source.json();
         synchronized (this) {
             if (find(name).isEmpty()) {

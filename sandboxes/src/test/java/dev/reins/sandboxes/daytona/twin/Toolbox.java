@@ -34,7 +34,7 @@ final class Toolbox {
         Daemon daemon = machine.daemon();
         Runnable leave = exchange.header("X-Daytona-Skip-Last-Activity-Update").equals("true")
                 ? () -> {}
-                : machine.visit(() -> !exchange.isClosed());
+                : machine.visit(exchange::isOpen);
         try {
             routes.serve(exchange, daemon);
         } finally {
