@@ -14,6 +14,8 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaNormalization;
 import org.apache.avro.io.Decoder;
@@ -33,7 +35,11 @@ final class AvroDocument {
     private final Schema schema;
     private final byte[] header;
 
-    AvroDocument(String name) {
+    /** Those that earlier releases wrote. Fields are only ever added, with defaults that mean "absent". */
+    private final List<AvroDocument> earlier;
+
+    AvroDocument(String name, String... earlierNames) {
+        earlier = Stream.of(earlierNames).map(AvroDocument::new).toList();
         try (InputStream file = AvroDocument.class.getResourceAsStream("/avro/" + name + ".avsc")) {
             schema = new Schema.Parser().parse(file);
         } catch (IOException e) {
@@ -63,6 +69,11 @@ final class AvroDocument {
 
     JsonNode decode(byte[] value) {
         if (!startsWith(value, header)) {
+            for (AvroDocument version : earlier) {
+                if (startsWith(value, version.header)) {
+                    return version.decode(value);
+                }
+            }
             throw new Refusal(
                     ErrorCode.INVALID_REQUEST,
                     "The Avro value has an unknown schema fingerprint. Write it with %s.avsc, in single-object encoding."
@@ -137,7 +148,10 @@ final class AvroDocument {
             case RECORD -> {
                 ObjectNode record = NODES.objectNode();
                 for (Schema.Field field : type.getFields()) {
-                    record.set(field.name(), read(field.schema(), in, limit));
+                    JsonNode value = read(field.schema(), in, limit);
+                    if (!value.isNull()) {
+                        record.set(field.name(), value);
+                    }
                 }
                 yield record;
             }

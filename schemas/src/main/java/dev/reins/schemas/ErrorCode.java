@@ -26,6 +26,8 @@ public enum ErrorCode {
     MODEL_UNAVAILABLE(true),
     SETUP_FAILED(false),
     EXPECTATION_FAILED(false),
+    PUBLISH_FAILED(false),
+    BUDGET_EXCEEDED(false),
     SANDBOX_LOST(true),
     OUTPUT_LIMIT(false),
     OUT_OF_MEMORY(false),

@@ -1,5 +1,6 @@
 package dev.reins.schemas;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -27,5 +28,8 @@ public record Run(
         @Nullable RunError error,
         List<Approval> approvals,
         @Nullable Changes changes,
+        @Nullable JsonNode output,
+        @Nullable Published published,
+        List<Artifact> artifacts,
         List<String> warnings,
         Map<String, Long> timings) {}

@@ -1,5 +1,6 @@
 package dev.reins.schemas;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,24 +18,32 @@ public record StatusChange(
         @Nullable String result,
         @Nullable Usage usage,
         @Nullable Changes changes,
+        @Nullable JsonNode output,
+        @Nullable Published published,
+        List<Artifact> artifacts,
         @Nullable RunError error,
         List<String> warnings) {
 
     public static StatusChange to(RunStatus status, @Nullable String detail) {
-        return new StatusChange(status, detail, List.of(), null, null, null, null, null, List.of());
+        return new StatusChange(
+                status, detail, List.of(), null, null, null, null, null, null, List.of(), null, List.of());
     }
 
     /** Running again, if there are none. */
     public static StatusChange waitingFor(List<Approval> approvals) {
         RunStatus status = approvals.isEmpty() ? RunStatus.RUNNING : RunStatus.WAITING;
-        return new StatusChange(status, null, approvals, null, null, null, null, null, List.of());
+        return new StatusChange(
+                status, null, approvals, null, null, null, null, null, null, List.of(), null, List.of());
     }
 
     public StatusChange withDetail(@Nullable String text) {
-        return new StatusChange(status, text, approvals, exitCode, result, usage, changes, error, warnings);
+        return new StatusChange(
+                status, text, approvals, exitCode, result, usage, changes, output, published, artifacts, error,
+                warnings);
     }
 
     public static StatusChange failed(RunError error) {
-        return new StatusChange(RunStatus.FAILED, null, List.of(), null, null, null, null, error, List.of());
+        return new StatusChange(
+                RunStatus.FAILED, null, List.of(), null, null, null, null, null, null, List.of(), error, List.of());
     }
 }

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 
 /** A value of the runs topic: the run, and what readers need to serve it. */
 public record StoredRun(String tenant, Run run, String fingerprint, JournalIndex index) {
-    private static final AvroDocument AVRO = new AvroDocument("Run");
+    private static final AvroDocument AVRO = new AvroDocument("Run", "earlier/Run-1");
 
     public RunKey key() {
         return new RunKey(tenant, run.runId());

@@ -94,6 +94,8 @@ class EncodingTest {
                  "createdAt": "2026-01-02T03:04:05.678Z", "finishedAt": "2026-01-02T03:04:06Z", "exitCode": 0,
                  "result": "", "usage": {"inputTokens": 5000000000, "outputTokens": 2, "costUsd": 0.1},
                  "error": {"code": "timeout", "message": "m", "retryable": true},
+                 "output": {"verdict": [1, null, "é"]}, "published": {"branch": "b", "commit": "c"},
+                 "artifacts": [{"path": "out/a", "size": 5000000000, "sha256": "0f"}],
                  "warnings": ["w"], "timings": {"queueMs": 3}}""".getBytes(UTF_8), Run.class);
         var span = new JournalIndex.Span(Checkpoint.beforeFirstRecord(4), 20);
         var stored = new StoredRun("acme", run, "f", new JournalIndex(List.of(span), new Checkpoint(20, 2, 9, true)));

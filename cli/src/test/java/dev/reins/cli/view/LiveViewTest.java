@@ -59,6 +59,9 @@ class LiveViewTest {
                 null,
                 List.of(),
                 changes,
+                null,
+                null,
+                List.of(),
                 warnings,
                 Map.of());
         try (var view = new LiveView(

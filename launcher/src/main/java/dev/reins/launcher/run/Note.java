@@ -2,6 +2,9 @@ package dev.reins.launcher.run;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.reins.schemas.Artifact;
+import dev.reins.schemas.Published;
 import dev.reins.schemas.RunError;
 import java.util.List;
 import java.util.Optional;
@@ -18,7 +21,10 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(value = Note.Halted.class, name = "halted"),
     @JsonSubTypes.Type(value = Note.Warned.class, name = "warned"),
     @JsonSubTypes.Type(value = Note.Furnishing.class, name = "furnishing"),
-    @JsonSubTypes.Type(value = Note.Configuring.class, name = "configuring")
+    @JsonSubTypes.Type(value = Note.Configuring.class, name = "configuring"),
+    @JsonSubTypes.Type(value = Note.Checked.class, name = "checked"),
+    @JsonSubTypes.Type(value = Note.Pushed.class, name = "pushed"),
+    @JsonSubTypes.Type(value = Note.Kept.class, name = "kept")
 })
 sealed interface Note {
     /** The run's sandbox is, or will be, here and nowhere else. */
@@ -61,4 +67,12 @@ sealed interface Note {
 
     /** One of the launcher's own warnings, for the final entry. */
     record Warned(String text) implements Note {}
+
+    /** The agent's answer has met {@code expect.schema}. */
+    record Checked(JsonNode output) implements Note {}
+
+    record Pushed(Published published) implements Note {}
+
+    /** These are whole in the artifact store. */
+    record Kept(List<Artifact> artifacts) implements Note {}
 }

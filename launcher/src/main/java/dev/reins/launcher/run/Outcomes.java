@@ -38,6 +38,9 @@ final class Outcomes {
                 work.result(),
                 succession.ownUsage(),
                 PatchStep.changes(progress).orElse(null),
+                progress.output().orElse(null),
+                progress.published().orElse(null),
+                progress.artifacts(),
                 error,
                 Stream.of(succession.warnings(), work.warnings(), progress.warnings())
                         .flatMap(List::stream)

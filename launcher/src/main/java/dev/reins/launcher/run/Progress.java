@@ -2,10 +2,13 @@ package dev.reins.launcher.run;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.reins.harnesses.Harness;
 import dev.reins.launcher.scripted.DetachedModel;
+import dev.reins.schemas.Artifact;
 import dev.reins.schemas.Entry;
 import dev.reins.schemas.Json;
+import dev.reins.schemas.Published;
 import dev.reins.schemas.RunRequest;
 import dev.reins.schemas.RunStatus;
 import dev.reins.schemas.StatusChange;
@@ -13,6 +16,7 @@ import dev.reins.schemas.Text;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -35,6 +39,9 @@ final class Progress {
     private final Map<String, String> tails = new HashMap<>();
     private final Deque<String> setupTail = new ArrayDeque<>();
     private final Set<String> warnings = new LinkedHashSet<>();
+    private final List<Artifact> artifacts = new ArrayList<>();
+    private @Nullable JsonNode output;
+    private @Nullable Published published;
     private @Nullable Instant startedAt;
     private @Nullable String place;
     private @Nullable Path model;
@@ -98,6 +105,9 @@ final class Progress {
             }
             case Note.Furnishing stage -> furnishing = stage;
             case Note.Configuring(List<String> paths) -> settings = paths;
+            case Note.Checked checked -> output = checked.output();
+            case Note.Pushed pushed -> published = pushed.published();
+            case Note.Kept kept -> artifacts.addAll(kept.artifacts());
             case Note.Halted halt -> halted = halt;
             case Note.Warned(String text) -> warnings.add(text);
         }
@@ -186,6 +196,18 @@ final class Progress {
 
     List<String> warnings() {
         return List.copyOf(warnings);
+    }
+
+    Optional<JsonNode> output() {
+        return Optional.ofNullable(output);
+    }
+
+    Optional<Published> published() {
+        return Optional.ofNullable(published);
+    }
+
+    List<Artifact> artifacts() {
+        return List.copyOf(artifacts);
     }
 
     AgentProgress agent() {

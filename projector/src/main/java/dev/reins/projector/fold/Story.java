@@ -79,6 +79,9 @@ record Story(
                 state.error(),
                 state.approvals(),
                 state.changes(),
+                state.output(),
+                state.published(),
+                state.artifacts(),
                 state.warnings(),
                 timings);
         return Optional.of(new StoredRun(key.tenant(), run, admitted.fingerprint(), index));
