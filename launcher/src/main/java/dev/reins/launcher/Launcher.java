@@ -52,7 +52,7 @@ public final class Launcher extends VerticleBase {
 
     private final Cluster cluster;
     private final Services services;
-    private final Profile profile;
+    private final Profile profile; private final ProviderProblems problems;
     private final Producer<byte[], byte[]> heartbeats;
     private final TopicFollower assignments;
     private final Reaper reaper;
@@ -88,11 +88,7 @@ public final class Launcher extends VerticleBase {
                 new JournalReader(cluster),
                 new PinCache(settings.cacheDirectory()),
                 new DetachedModel(settings.scriptedModelDirectory()));
-        Map<String, String> problems = new HashMap<>();
-        settings.providers()
-                .forEach(provider -> provider.probe().ifPresent(problem -> problems.put(provider.name(), problem)));
-        problems.forEach(
-                (provider, problem) -> LOG.warn("Runs on the {} provider will be refused. {}", provider, problem));
+        problems = new ProviderProblems(settings.providers());
         Harnesses.all()
                 .forEach(harness -> harness.pin()
                         .flatMap(services.pins()::obstacle)
@@ -107,8 +103,7 @@ public final class Launcher extends VerticleBase {
                 settings.pool(),
                 settings.slots(),
                 settings.providers().stream().map(SandboxProvider::name).toList(),
-                problems,
-                sites,
+                problems.now(), sites,
                 settings.providers().stream().collect(Collectors.toMap(SandboxProvider::name, Offers::of)));
         heartbeats = cluster.producer("heartbeats", Map.of());
         // From the end: nothing can have been assigned to this boot before its first heartbeat.
@@ -209,7 +204,7 @@ public final class Launcher extends VerticleBase {
         List<Report> reports = owned.values().stream()
                 .flatMap(run -> Stream.ofNullable(run.report))
                 .toList();
-        byte[] heartbeat = Json.bytes(new Heartbeat(profile, reports, leaving));
+        byte[] heartbeat = Json.bytes(new Heartbeat(profile.withProblems(problems.now()), reports, leaving));
         // Not on a virtual thread: busy runs may hold every carrier for longer than a lease.
         return context.executeBlocking(
                 () -> heartbeats
@@ -222,7 +217,7 @@ public final class Launcher extends VerticleBase {
     @Override
     public Future<?> stop() {
         assignments.close();
-        reaper.close();
+        reaper.close(); problems.close();
         beating = true;
         owned.values().forEach(run -> run.driver.abandon());
 

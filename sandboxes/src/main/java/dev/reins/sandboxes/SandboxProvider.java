@@ -25,7 +25,10 @@ public interface SandboxProvider extends AutoCloseable {
     /** Empty if its sandboxes cannot reach this host. */
     Optional<HostRoute> hostRoute() throws IOException;
 
-    Optional<Snapshots> snapshots();
+    /** Empty unless the provider itself may keep a sandbox from some hosts. */
+default Optional<EgressFilter> egressFilter() { return Optional.empty(); }
+
+Optional<Snapshots> snapshots();
 
     Optional<Volumes> volumes();
 

@@ -56,7 +56,9 @@ public sealed interface LauncherMessage {
             }
         }
 
-        public Offer offerOf(String provider) {
+        public Profile withProblems(Map<String, String> latest) { return new Profile(launcherId, bootId, hostId, pool, slots, providers, latest, sites, offers); }
+
+public Offer offerOf(String provider) {
             return offers.getOrDefault(provider, Offer.UNSTATED);
         }
     }

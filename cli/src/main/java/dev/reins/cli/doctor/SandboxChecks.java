@@ -40,15 +40,11 @@ record SandboxChecks(List<SandboxProvider> providers, PinCache pins) {
         return checks;
     }
 
-    private static Finding isolation(SandboxProvider provider) {
-        return provider.probe()
-                .map(Finding::problem)
-                .orElse(
-                        provider.isolates()
-                                ? Finding.ok("It starts, and confines what runs in it.")
-                                : Finding.warning(
-                                        "It starts, but confines nothing. Use the local provider for agents that you do not trust."));
-    }
+    private static Finding isolation(SandboxProvider provider) throws IOException {
+Optional<String> problem = provider.probe();
+if (problem.isPresent()) { return Finding.problem(problem.get()); }
+else if (provider.hostRoute().isEmpty()) { return Finding.ok("It accepts the key, and has the configured snapshot."); }
+return provider.isolates() ? Finding.ok("It starts, and confines what runs in it.") : Finding.warning("It starts, but confines nothing. Use the local provider for agents that you do not trust."); }
 
     private Finding harness(Pin pin) throws IOException, InterruptedException {
         if (Stream.of(Architecture.values())
@@ -59,15 +55,10 @@ record SandboxChecks(List<SandboxProvider> providers, PinCache pins) {
         if (provider.probe().isPresent()) {
             return Finding.warning("Installed, but not tried. Mend the %s sandbox first.".formatted(provider.name()));
         }
-        String place = provider.placeFor(pin.name());
-        try {
-            Sandbox sandbox = provider.create(place, FencingToken.FIRST);
-            Pin build = pin.on(sandbox.architecture());
+        if (provider.hostRoute().isEmpty()) { return Finding.ok("Installed. Not tried, as it would be uploaded to a %s sandbox.".formatted(provider.name())); }
+return Trial.on(provider, sandbox -> { Pin build = pin.on(sandbox.architecture());
             Optional<Path> home = pins.installed(build);
-            return home.isPresent() ? version(sandbox, build, home.get()) : missing(build);
-        } finally {
-            provider.destroy(place);
-        }
+            return home.isPresent() ? version(sandbox, build, home.get()) : missing(build); });
     }
 
     private Finding missing(Pin pin) {

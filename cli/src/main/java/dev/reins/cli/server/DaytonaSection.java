@@ -60,7 +60,7 @@ public record DaytonaSection(
                         requireNonNullElse(snapshot, usual.snapshot()),
                         requireNonNullElse(volume, usual.volume()),
                         requireNonNullElse(autoStopMinutes, usual.autoStopMinutes()),
-                        usual.keepAlive()));
+                        usual.keepAlive(), usual.patience()));
     }
 
     void check(Map<String, Vault.Secret> secrets) {

@@ -1,5 +1,10 @@
 package dev.reins.launcher.run;
 
+import java.net.URI;
+
+import dev.reins.sandboxes.EgressFilter;
+import dev.reins.launcher.ModelProbe;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -86,8 +91,12 @@ final class AgentStep {
                 StatusChange.to(RunStatus.RUNNING, null),
                 spec(launch, pin, tools, restraints),
                 Deadline.total(run.request(), run.progress().startedAt()));
-        run.steps().agent(plan, policy.orElse(null), cue -> run.harness().reply(cue, run.request(), placement));
-    }
+        Steps.Change agent = () -> run.steps().agent(plan, policy.orElse(null), cue -> run.harness().reply(cue, run.request(), placement));
+Optional<EgressFilter> filter = run.provider().egressFilter();
+Placement.Model model = placement.model();
+if (filter.isPresent() && model != null) {
+new EgressWatch(run, new ModelProbe(run.sandbox(), filter.get(), URI.create(model.baseUrl()), run.request().env())).during(agent);
+} else { agent.make(); } }
 
     private Path install(Pin pin) throws IOException, InterruptedException {
         PinCache pins = run.services().pins();

@@ -135,10 +135,12 @@ private boolean attend() throws IOException {
         } else if (isFlooded()) {
             return Optional.of(Note.Stopping.because(outputLimit()));
         }
-        return attendant == null ? Optional.empty() : progress.agent().breach().map(Note.Stopping::because);
+        return attendant == null ? Optional.empty() : progress.agent().breach().or(this::objection).map(Note.Stopping::because);
     }
 
-    /** A job that has exited is never stopped: it may have done so in time, while Kafka or its launcher was down. */
+    private Optional<RunError> objection() { return wishes.objection().filter(_ -> !progress.agent().session().modelHasAnswered()); }
+
+/** A job that has exited is never stopped: it may have done so in time, while Kafka or its launcher was down. */
     private boolean stopIf(Optional<Note.Stopping> reason) throws IOException {
         if (reason.isEmpty() || progress.stopping().isPresent() || job.hasExited()) {
             return false;

@@ -12,7 +12,7 @@ final class SessionTrace {
     private static final Pattern USABLE_ID = Pattern.compile("(?!-)\\P{Cntrl}{1,1024}");
 
     private boolean started;
-    private boolean answered;
+    private volatile boolean answered;
     private @Nullable String namedId;
 
     void observe(Signal signal) {
@@ -20,14 +20,17 @@ final class SessionTrace {
             started = true;
             namedId = id;
         }
-        answered |= signal.isWork() || (signal instanceof Signal.Ended ended && ended.error() == null);
+        if (signal.isWork() || (signal instanceof Signal.Ended ended && ended.error() == null)) { answered = true; }
     }
 
     boolean hasStarted() {
         return started;
     }
 
-    boolean namedItself() {
+    /** May be asked from any thread. */
+boolean modelHasAnswered() { return answered; }
+
+boolean namedItself() {
         return namedId != null;
     }
 

@@ -1,5 +1,7 @@
 package dev.reins.launcher.run;
 
+import dev.reins.schemas.RunError;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -149,7 +151,14 @@ final class Steps {
         return progress.statusOf(step).orElseThrow();
     }
 
-    String desk(String step) {
+    /** From any thread: stops the agent with this error, unless its model has answered by then. */
+void object(RunError error) { wishes.object(error); }
+
+Optional<RunError> objection() { return wishes.objection(); }
+
+String jobName(String step) { return names.of(step); }
+
+String desk(String step) {
         return sandbox.desk(names.of(step));
     }
 

@@ -1,5 +1,8 @@
 package dev.reins.launcher.run;
 
+import dev.reins.schemas.RunError;
+import org.jspecify.annotations.Nullable;
+
 import dev.reins.schemas.Assignment;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -8,6 +11,7 @@ import java.util.stream.Stream;
 final class Wishes {
     private volatile Assignment assignment;
     private volatile Runnable wake = () -> {};
+private volatile @Nullable RunError objection;
 
     Wishes(Assignment assignment) {
         this.assignment = assignment;
@@ -34,4 +38,10 @@ final class Wishes {
     boolean cancelled() {
         return assignment.cancelled();
     }
+
+
+/** From a thread that watches the agent, and finds that it can get nowhere. */
+void object(RunError error) { objection = error; wake.run(); }
+
+Optional<RunError> objection() { return Optional.ofNullable(objection); }
 }

@@ -13,19 +13,20 @@ import org.jspecify.annotations.Nullable;
 
 /** A started Daytona sandbox. Scripts run as the image's user. */
 final class DaytonaBox implements Box {
-    /** Enough for a rate limit's window. Longer outages are the caller's to sit out. */
-    private static final Duration RETRY_PATIENCE = Duration.ofSeconds(70);
+    
 
     private static final Duration LOOK_PATIENCE = Duration.ofSeconds(5);
 
     private final DaytonaClient client;
     private final Toolbox toolbox;
-    private final String id;
+    private final String id; private final Duration patience;
+/** Once the daemon has been waited for in vain, no later call waits again. */
+private volatile boolean silent;
 
     DaytonaBox(DaytonaClient client, SandboxInfo sandbox) throws IOException {
         this.client = client.withPatience(LOOK_PATIENCE);
         this.toolbox = client.toolbox(sandbox);
-        this.id = sandbox.id();
+        this.id = sandbox.id(); this.patience = client.patience();
     }
 
     static String quote(String text) {
@@ -95,33 +96,32 @@ final class DaytonaBox implements Box {
         return call(() -> toolbox.download(path, deadline));
     }
 
-    /** A stopped or deleted sandbox shows as 502, 400 or 404, so only the control plane can tell what an error means. */
     private <T> T call(Wait.Attempt<T> attempt) throws IOException {
-        return Wait.retrying(RETRY_PATIENCE, () -> {
-            try {
-                return attempt.make();
-            } catch (DaytonaException e) {
-                Optional<String> fate = e.status() == 429 ? Optional.empty() : fate();
-                throw fate.<IOException>map(Gone::new).orElse(e);
-            }
-        });
-    }
+ try {
+  return Wait.retrying(silent ? Duration.ZERO : patience, () -> unlessGone(attempt));
+ } catch (DaytonaException e) {
+  if (!e.isPassing() && e.status() != 401) { throw e; }
+  silent = true;
+  // Daytona goes on calling such a sandbox started.
+  if (e.status() == 502 && checkRuns()) {
+    throw new Gone("Its Daytona daemon has not answered for %d s, as happens when a sandbox runs out of memory. Try a larger snapshot.".formatted(patience.toSeconds()));
+  }
+  throw Refusals.explain(e);
+ }
+}
 
-    /** Empty if the sandbox runs, or if nobody can tell. */
-    private Optional<String> fate() throws IOException {
-        SandboxInfo sandbox;
-        try {
-            sandbox = client.sandbox(id).orElse(null);
-        } catch (DaytonaException unknown) {
-            return Optional.empty();
-        }
-        if (sandbox == null || sandbox.isDoomed()) {
-            return Optional.of("the Daytona sandbox was deleted");
-        } else if (sandbox.hasFailed()) {
-            return Optional.of("the Daytona sandbox failed (%s)".formatted(sandbox.errorReason()));
-        } else if (sandbox.isAtRest() || sandbox.state().equals("stopping")) {
-            return Optional.of("the Daytona sandbox is " + sandbox.state());
-        }
-        return Optional.empty();
-    }
+/** A stopped or deleted sandbox shows as 502, 400 or 404, so only the control plane can tell what an error means. */
+private <T> T unlessGone(Wait.Attempt<T> attempt) throws IOException {
+ try { return attempt.make(); } catch (DaytonaException e) { if (e.status() != 429) { checkRuns(); } throw e; }
+}
+
+/** False if nobody can tell, or if it is in a passing state. */
+private boolean checkRuns() throws IOException {
+ SandboxInfo sandbox;
+ try { sandbox = client.sandbox(id).orElse(null); } catch (DaytonaException unknown) { return false; }
+ if (sandbox == null || sandbox.isDoomed()) { throw new Gone("It was deleted in Daytona."); }
+ else if (sandbox.hasFailed()) { throw new Gone("It failed in Daytona: %s.".formatted(sandbox.errorReason())); }
+ else if (sandbox.isAtRest() || sandbox.state().equals("stopping")) { throw new Gone("It was stopped in Daytona, by hand or after providers.daytona.autoStopMinutes with no launcher."); }
+ return sandbox.isRunning();
+}
 }

@@ -109,8 +109,7 @@ public final class DaytonaClient implements AutoCloseable {
     }
 
     /** Frees the name at once. The sandbox is gone when its id is no longer found. */
-    public void deleteSandbox(String id) throws IOException {
-        unlessMissing(DELETE, "/sandbox/" + escape(id));
+    public void deleteSandbox(String idOrName) throws IOException { unlessMissing(DELETE, "/sandbox/" + escape(idOrName));
     }
 
     /** Resets the clock of auto-stop. False if the sandbox is gone. */
@@ -164,7 +163,9 @@ public final class DaytonaClient implements AutoCloseable {
         call(POST, "/volumes", Map.of("name", name));
     }
 
-    Toolbox toolbox(SandboxInfo sandbox) throws IOException {
+    Duration patience() { return patience; }
+
+Toolbox toolbox(SandboxInfo sandbox) throws IOException {
         String proxy = sandbox.toolboxProxyUrl().isEmpty()
                 ? call(GET, "/sandbox/%s/toolbox-proxy-url".formatted(escape(sandbox.id())), null)
                         .path("url")

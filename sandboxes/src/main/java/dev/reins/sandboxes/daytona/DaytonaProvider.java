@@ -1,5 +1,7 @@
 package dev.reins.sandboxes.daytona;
 
+import dev.reins.sandboxes.EgressFilter;
+
 import dev.reins.sandboxes.Abilities;
 import dev.reins.sandboxes.FencingToken;
 import dev.reins.sandboxes.HostRoute;
@@ -21,7 +23,7 @@ import java.util.stream.Collectors;
 
 /** Sandboxes in Daytona's cloud. A place is the sandbox's name there. See docs/daytona.md. */
 public final class DaytonaProvider implements SandboxProvider {
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    
     private static final Duration PROBE_PATIENCE = Duration.ofSeconds(5);
 
     private final DaytonaAccount account;
@@ -35,7 +37,7 @@ public final class DaytonaProvider implements SandboxProvider {
     public DaytonaProvider(DaytonaAccount account, DaytonaSettings settings) {
         this.account = account;
         this.settings = settings;
-        client = new DaytonaClient(account, PATIENCE);
+        client = new DaytonaClient(account, settings.patience());
         lifecycle = new Lifecycle(client);
         snapshots = new DaytonaSnapshots(client, lifecycle, settings.snapshot());
         volumes = new DaytonaVolumes(client, lifecycle, settings);
@@ -69,8 +71,11 @@ public final class DaytonaProvider implements SandboxProvider {
         return Optional.empty();
     }
 
-    @Override
-    public Optional<Snapshots> snapshots() {
+    @Override public Optional<EgressFilter> egressFilter() {
+return Optional.of(new EgressFilter("Internet is restricted", "On billing tiers 1 and 2, Daytona blocks all hosts but a fixed list, which has Anthropic and OpenAI and lacks x.ai. Raise the organisation's tier, use a model on that list, or use another provider. On a higher tier, check the model's baseUrl."));
+}
+
+@Override public Optional<Snapshots> snapshots() {
         return Optional.of(snapshots);
     }
 

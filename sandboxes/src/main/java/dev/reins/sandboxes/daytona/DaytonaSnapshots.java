@@ -145,6 +145,6 @@ record DaytonaSnapshots(DaytonaClient client, Lifecycle lifecycle, String defaul
     }
 
     private static Box.Gone gone() {
-        return new Box.Gone("the Daytona sandbox was deleted or has failed");
+        return new Box.Gone("It was deleted in Daytona, or has failed there.");
     }
 }

@@ -13,56 +13,34 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * Stores as directories of one volume, since an organisation may only have a hundred volumes. Daytona has no call that
- * looks into a volume, so a short-lived sandbox, the janitor, does the listing and deleting. That is billed, so a
- * listing is remembered: a store that another process made may stay out of it for a few hours.
+ * looks into a volume, so a short-lived sandbox, the janitor, does the listing and deleting. That is billed, so
+ * callers should list seldom.
  */
-final class DaytonaVolumes implements Volumes {
+record DaytonaVolumes(DaytonaClient client, Lifecycle lifecycle, DaytonaSettings settings) implements Volumes {
     static final String MOUNT_PATH = "/mnt/reins";
 
     private static final String STORES = "stores";
-    private static final Duration LISTING_LIFE = Duration.ofHours(6);
+    
     private static final Duration PATIENCE = Duration.ofMinutes(2);
     /** A janitor whose launcher died stops after this, and is then deleted. */
     private static final int JANITOR_IDLE_MINUTES = 5;
 
-    private final DaytonaClient client;
-    private final Lifecycle lifecycle;
-    private final DaytonaSettings settings;
-    private final Set<String> known = ConcurrentHashMap.newKeySet();
-    private volatile Instant listedAt = Instant.EPOCH;
-
-    DaytonaVolumes(DaytonaClient client, Lifecycle lifecycle, DaytonaSettings settings) {
-        this.client = client;
-        this.lifecycle = lifecycle;
-        this.settings = settings;
-    }
+    
 
     /** Makes the volume if it is missing. The sandbox sees its own store and no other. */
     SandboxInfo.Mount mount(String store) throws IOException {
-        var mount = new SandboxInfo.Mount(readyVolume(), MOUNT_PATH, STORES + "/" + checked(store));
-        known.add(store);
-        return mount;
+        String subpath = STORES + "/" + checked(store); return new SandboxInfo.Mount(readyVolume(), MOUNT_PATH, subpath);
     }
 
     @Override
     public List<String> list(String namePrefix) throws IOException {
-        if (listedAt.plus(LISTING_LIFE).isBefore(Instant.now())) {
-            asJanitor("ls -1 " + MOUNT_PATH)
-                    .lines()
-                    .filter(DaytonaVolumes::isName)
-                    .forEach(known::add);
-            listedAt = Instant.now();
-        }
-        return known.stream()
-                .filter(name -> name.startsWith(namePrefix))
-                .sorted()
-                .toList();
+        return asJanitor("ls -1 " + MOUNT_PATH).lines().filter(name -> isName(name) && name.startsWith(namePrefix)).toList();
     }
 
     @Override
     public void delete(String name) throws IOException {
         asJanitor("rm -rf %s/%s".formatted(MOUNT_PATH, checked(name)));
-        known.remove(name);
+        
     }
 
     /** What the script printed. With no volume there is nothing to do, and no sandbox is made. */
@@ -70,16 +48,8 @@ final class DaytonaVolumes implements Volumes {
         if (client.volume(settings.volume()).isEmpty()) {
             return "";
         }
-        SandboxInfo janitor = lifecycle.create(
-                new DaytonaClient.NewSandbox(
-                        "reins-janitor-" + UUID.randomUUID(),
-                        settings.snapshot(),
-                        Labels.JANITOR,
-                        List.of(new SandboxInfo.Mount(readyVolume(), MOUNT_PATH, STORES)),
-                        JANITOR_IDLE_MINUTES,
-                        true),
-                Labels.JANITOR);
-        try {
+        var wanted = new DaytonaClient.NewSandbox("reins-janitor-" + UUID.randomUUID(), settings.snapshot(), Labels.JANITOR, List.of(new SandboxInfo.Mount(readyVolume(), MOUNT_PATH, STORES)), JANITOR_IDLE_MINUTES, true);
+try { SandboxInfo janitor = lifecycle.create(wanted, Labels.JANITOR);
             Box.Reply reply = new DaytonaBox(client, janitor).run(script, PATIENCE);
             if (reply.status() != 0) {
                 throw new IOException("`%s` failed on the volume %s: %s"
@@ -87,7 +57,7 @@ final class DaytonaVolumes implements Volumes {
             }
             return reply.output();
         } finally {
-            client.deleteSandbox(janitor.id());
+            client.deleteSandbox(wanted.name());
         }
     }
 

@@ -31,7 +31,7 @@ final class Refusals {
         return new SandboxRefusal(SandboxRefusal.Kind.UNAVAILABLE, message);
     }
 
-    private static IOException explain(DaytonaException e) {
+    static SandboxRefusal explain(DaytonaException e) {
         String what = String.valueOf(e.getMessage()).replaceAll("\\.$", "") + ". ";
         if (e.isAboutTheKey()) {
             return unavailable(

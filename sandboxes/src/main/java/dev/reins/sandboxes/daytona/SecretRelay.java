@@ -26,7 +26,7 @@ final class SecretRelay {
         String reader = "sh -c %s sh %s"
                 .formatted(
                         DaytonaBox.quote("%s; exec sh -c \"$1\" <%s".formatted(make, fifo)), DaytonaBox.quote(script));
-        try (var reply = new Pending<>(() -> toolbox.execute(reader + " </dev/null", deadline))) {
+        var reply = new Pending<>(() -> toolbox.execute(reader + " </dev/null", deadline)); try {
             toolbox.createSession(session);
             String command =
                     toolbox.begin(session, "timeout %d sh -c %s".formatted(LIFE_SECONDS, DaytonaBox.quote(relay)));
@@ -40,13 +40,19 @@ final class SecretRelay {
             }
             return reply.get();
         } finally {
-            // Nothing waits for this. A session that stays holds an idle shell, and no secret.
-            var _ = new Pending<>(() -> Wait.retrying(READY_PATIENCE, () -> {
-                toolbox.deleteSession(session);
-                return session;
-            }));
-        }
-    }
+            boolean waiting = !reply.isDone();
+reply.close();
+Thread.startVirtualThread(() -> tidy(toolbox, session, waiting ? fifo : null)); } }
+
+/** @param fifo at which the script may still be waiting. It then reads no line, and fails */
+private static void tidy(Toolbox toolbox, String session, @Nullable String fifo) {
+ try {
+  if (fifo != null) { toolbox.execute("sh -c 'exec 3<>%1$s; rm -f %1$s'".formatted(fifo), READY_PATIENCE); }
+  toolbox.deleteSession(session);
+ } catch (IOException _) {
+  // What stays is an idle shell, which holds no secret and ends with the sandbox.
+ }
+}
 
     private static boolean isReady(Toolbox toolbox, String session, String command) throws IOException {
         try {
