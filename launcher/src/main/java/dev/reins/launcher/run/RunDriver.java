@@ -1,6 +1,7 @@
 package dev.reins.launcher.run;
 
 import static java.util.Objects.requireNonNull;
+import dev.reins.sandboxes.remote.Box;
 
 import dev.reins.harnesses.Harness;
 import dev.reins.harnesses.Harnesses;
@@ -230,7 +231,11 @@ public final class RunDriver {
                 case UNAVAILABLE -> ErrorCode.UNAVAILABLE;
             };
             error = code.error(masker.mask(String.valueOf(refusal.getMessage())));
-        } catch (KafkaException | Deposed notOurs) {
+        } catch (Box.Gone gone) {
+// An owner that wakes from a pause may find that its heir has finished the run.
+log.confirm();
+error = ErrorCode.SANDBOX_LOST.error(gone.getMessage() + " Submit the run again with a new runId.");
+} catch (KafkaException | Deposed notOurs) {
             throw notOurs;
         } catch (IOException | RuntimeException e) {
             if (!abandoned) {

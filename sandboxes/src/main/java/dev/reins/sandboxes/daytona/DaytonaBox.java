@@ -104,7 +104,7 @@ private volatile boolean silent;
   silent = true;
   // Daytona goes on calling such a sandbox started.
   if (e.status() == 502 && checkRuns()) {
-    throw new Gone("Its Daytona daemon has not answered for %d s, as happens when a sandbox runs out of memory. Try a larger snapshot.".formatted(patience.toSeconds()));
+    throw new Gone("its Daytona daemon has not answered for %d s, as happens when memory runs out, so a larger snapshot may help".formatted(patience.toSeconds()));
   }
   throw Refusals.explain(e);
  }
@@ -119,9 +119,9 @@ private <T> T unlessGone(Wait.Attempt<T> attempt) throws IOException {
 private boolean checkRuns() throws IOException {
  SandboxInfo sandbox;
  try { sandbox = client.sandbox(id).orElse(null); } catch (DaytonaException unknown) { return false; }
- if (sandbox == null || sandbox.isDoomed()) { throw new Gone("It was deleted in Daytona."); }
- else if (sandbox.hasFailed()) { throw new Gone("It failed in Daytona: %s.".formatted(sandbox.errorReason())); }
- else if (sandbox.isAtRest() || sandbox.state().equals("stopping")) { throw new Gone("It was stopped in Daytona, by hand or after providers.daytona.autoStopMinutes with no launcher."); }
+ if (sandbox == null || sandbox.isDoomed()) { throw new Gone("it was deleted in Daytona"); }
+ else if (sandbox.hasFailed()) { throw new Gone("it failed in Daytona: " + sandbox.errorReason()); }
+ else if (sandbox.isAtRest() || sandbox.state().equals("stopping")) { throw new Gone("it was stopped in Daytona, by hand or after providers.daytona.autoStopMinutes with no launcher"); }
  return sandbox.isRunning();
 }
 }

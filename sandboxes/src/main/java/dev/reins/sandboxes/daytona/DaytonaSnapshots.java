@@ -145,6 +145,6 @@ record DaytonaSnapshots(DaytonaClient client, Lifecycle lifecycle, String defaul
     }
 
     private static Box.Gone gone() {
-        return new Box.Gone("It was deleted in Daytona, or has failed there.");
+        return new Box.Gone("it was deleted in Daytona, or has failed there");
     }
 }

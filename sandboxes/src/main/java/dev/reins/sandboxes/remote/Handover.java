@@ -1,5 +1,7 @@
 package dev.reins.sandboxes.remote;
 
+import dev.reins.sandboxes.SandboxRefusal;
+
 import dev.reins.sandboxes.Spool;
 import java.io.IOException;
 import java.time.Duration;
@@ -38,7 +40,7 @@ final class Handover {
             if (ending != null) {
                 return ending;
             } else if (failure != null) {
-                throw new IOException(failure.getMessage(), failure);
+                throw failure instanceof SandboxRefusal ? failure : new IOException(failure.getMessage(), failure);
             } else if (woken || (drained && left <= 0)) {
                 woken = false;
                 return new Spool.Quiet();

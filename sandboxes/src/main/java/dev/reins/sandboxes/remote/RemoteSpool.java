@@ -1,5 +1,7 @@
 package dev.reins.sandboxes.remote;
 
+import dev.reins.sandboxes.SandboxRefusal;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.reins.sandboxes.Spool;
@@ -82,7 +84,7 @@ final class RemoteSpool implements Spool {
             }
         } catch (Box.Gone e) {
             handover.end(new Lost("It is gone: %s.".formatted(e.getMessage())));
-        } catch (IOException | RuntimeException | InterruptedException e) {
+        } catch (SandboxRefusal e) { handover.fail(e); } catch (IOException | RuntimeException | InterruptedException e) {
             handover.fail(new IOException("Cannot read the job's output: " + e.getMessage(), e));
         }
     }

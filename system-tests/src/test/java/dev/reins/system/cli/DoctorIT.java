@@ -1,5 +1,8 @@
 package dev.reins.system.cli;
 
+import dev.reins.system.fixture.Daytona;
+import dev.reins.sandboxes.daytona.twin.DaytonaDouble;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -58,7 +61,9 @@ class DoctorIT {
     @Test
     void itChecksARunningServerAndItsTopics(Reins server) throws Exception {
         cli.environment.put("REINS_CACHE", cli.home.resolve("cache").toString());
-        Map<String, String> found = doctor(0, "--data", server.data().toString());
+        cli.environment.put(Daytona.KEY_VARIABLE, DaytonaDouble.API_KEY);
+
+Map<String, String> found = doctor(0, "--data", server.data().toString());
         assertThat(found.get("server"))
                 .isEqualTo("ok It answers at %s."
                         .formatted(server.info().path("url").asText()));
