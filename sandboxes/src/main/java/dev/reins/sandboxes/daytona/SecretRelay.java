@@ -1,5 +1,7 @@
 package dev.reins.sandboxes.daytona;
 
+import org.jspecify.annotations.Nullable;
+
 import dev.reins.sandboxes.remote.Box;
 import java.io.IOException;
 import java.time.Duration;
