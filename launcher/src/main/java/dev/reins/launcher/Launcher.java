@@ -248,3 +248,4 @@ public final class Launcher extends VerticleBase {
                 : Sha256.hex(id.toString().getBytes(UTF_8)).substring(0, 16);
     }
 }
+

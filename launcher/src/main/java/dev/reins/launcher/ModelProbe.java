@@ -94,3 +94,4 @@ public record ModelProbe(Sandbox sandbox, EgressFilter filter, URI baseUrl, Map<
                         .formatted(baseUrl.getRawAuthority(), why, filter.advice()));
     }
 }
+

@@ -60,3 +60,4 @@ final class ProviderProblems implements AutoCloseable {
         closed.countDown();
     }
 }
+

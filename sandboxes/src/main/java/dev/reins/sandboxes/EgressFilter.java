@@ -7,3 +7,4 @@ package dev.reins.sandboxes;
  * @param advice whole sentences: when the filter applies, and what to do about it
  */
 public record EgressFilter(String refusal, String advice) {}
+

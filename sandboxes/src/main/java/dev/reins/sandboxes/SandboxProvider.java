@@ -75,3 +75,4 @@ Optional<Snapshots> snapshots();
     @Override
     void close();
 }
+

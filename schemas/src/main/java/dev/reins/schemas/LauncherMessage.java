@@ -93,3 +93,4 @@ public Offer offerOf(String provider) {
         UNPLACED
     }
 }
+

@@ -63,3 +63,4 @@ record EgressChecks(List<SandboxProvider> providers, Config config, Map<String, 
                         .orElse(vendor.baseUrl()));
     }
 }
+

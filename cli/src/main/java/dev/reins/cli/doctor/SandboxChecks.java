@@ -104,3 +104,4 @@ return Trial.on(provider, sandbox -> { Pin build = pin.on(sandbox.architecture()
         return Text.cap(said.toString(UTF_8).strip(), MAX_QUOTED_CHARS);
     }
 }
+

@@ -23,3 +23,4 @@ interface Trial {
         }
     }
 }
+

@@ -96,3 +96,4 @@ public record DaytonaSection(
         return Field.invalid("providers.daytona." + field, why);
     }
 }
+

@@ -177,3 +177,4 @@ new EgressWatch(run, new ModelProbe(run.sandbox(), filter.get(), URI.create(mode
                 .toList();
     }
 }
+

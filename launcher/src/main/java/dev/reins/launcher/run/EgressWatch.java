@@ -97,3 +97,4 @@ throw run.progress().hasUnendedJob() || run.steps().objection().isPresent() ? ha
         return ErrorCode.MODEL_UNAVAILABLE.error(run.credentials().masker().mask(message));
     }
 }
+

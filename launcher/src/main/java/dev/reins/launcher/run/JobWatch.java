@@ -185,3 +185,4 @@ private boolean attend() throws IOException {
                 "The run printed more than 1 GiB or 10 million lines. Send bulk output to a file.");
     }
 }
+

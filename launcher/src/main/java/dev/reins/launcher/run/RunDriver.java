@@ -348,3 +348,4 @@ error = ErrorCode.SANDBOX_LOST.error(gone.getMessage() + " Submit the run again 
                 "The run's sandbox is gone: %s. Submit the run again with a new runId.".formatted(why));
     }
 }
+

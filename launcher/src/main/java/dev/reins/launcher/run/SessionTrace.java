@@ -40,3 +40,4 @@ boolean namedItself() {
                 .filter(id -> started && answered && USABLE_ID.matcher(id).matches());
     }
 }
+

@@ -186,3 +186,4 @@ String desk(String step) {
         }
     }
 }
+

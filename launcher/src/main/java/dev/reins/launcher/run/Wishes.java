@@ -45,3 +45,4 @@ void object(RunError error) { objection = error; wake.run(); }
 
 Optional<RunError> objection() { return Optional.ofNullable(objection); }
 }
+

@@ -125,3 +125,4 @@ private boolean checkRuns() throws IOException {
  return sandbox.isRunning();
 }
 }
+

@@ -210,3 +210,4 @@ Toolbox toolbox(SandboxInfo sandbox) throws IOException {
         http.close();
     }
 }
+

@@ -187,3 +187,4 @@ return Optional.of(new EgressFilter("Internet is restricted", "On billing tiers 
         client.close();
     }
 }
+

@@ -14,3 +14,4 @@ public record DaytonaSettings(String snapshot, String volume, int autoStopMinute
     public static final DaytonaSettings DEFAULT =
             new DaytonaSettings("daytona-medium", "reins", 30, Duration.ofMinutes(1), Duration.ofMinutes(5));
 }
+

@@ -148,3 +148,4 @@ record DaytonaSnapshots(DaytonaClient client, Lifecycle lifecycle, String defaul
         return new Box.Gone("it was deleted in Daytona, or has failed there");
     }
 }
+

@@ -99,3 +99,4 @@ try { SandboxInfo janitor = lifecycle.create(wanted, Labels.JANITOR);
         return name;
     }
 }
+

@@ -48,3 +48,4 @@ final class Refusals {
         return unavailable(what + "Check providers.daytona in the launcher's configuration.");
     }
 }
+

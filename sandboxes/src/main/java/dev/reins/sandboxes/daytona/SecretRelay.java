@@ -83,3 +83,4 @@ private static void tidy(Toolbox toolbox, String session, @Nullable String fifo)
         }
     }
 }
+

@@ -1,5 +1,6 @@
 package dev.reins.sandboxes.remote;
 
+
 import dev.reins.sandboxes.SandboxRefusal;
 
 import dev.reins.sandboxes.Spool;
@@ -86,3 +87,4 @@ final class Handover {
         return ending != null || failure != null;
     }
 }
+

@@ -137,3 +137,4 @@ final class RemoteSpool implements Spool {
         return handover.isOver();
     }
 }
+

@@ -1,5 +1,9 @@
 package dev.reins.sandboxes.daytona;
 
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicInteger;
+import static dev.reins.system.fixture.Reins.eventually;
+
 import static dev.reins.sandboxes.Specs.sh;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
@@ -128,3 +132,4 @@ class DaytonaBoxTest extends OnADouble {
                 .isNotInstanceOf(Box.Gone.class);
     }
 }
+

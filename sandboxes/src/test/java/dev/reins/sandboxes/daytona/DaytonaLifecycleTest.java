@@ -1,5 +1,8 @@
 package dev.reins.sandboxes.daytona;
 
+import dev.reins.sandboxes.fixture.Podman;
+import static dev.reins.system.fixture.Reins.eventually;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
@@ -157,3 +160,4 @@ class DaytonaLifecycleTest extends OnADouble {
         return new DaytonaClient.NewSandbox(name, "daytona-small", labels, List.of(), 15, false);
     }
 }
+

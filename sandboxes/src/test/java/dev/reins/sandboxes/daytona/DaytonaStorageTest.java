@@ -1,5 +1,7 @@
 package dev.reins.sandboxes.daytona;
 
+import static dev.reins.system.fixture.Reins.eventually;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIOException;
@@ -86,3 +88,4 @@ class DaytonaStorageTest extends OnADouble {
         eventually().until(() -> names().isEmpty());
     }
 }
+

@@ -30,3 +30,4 @@ class HttpTest {
         assertThat(Http.retryAfter(headers.add("Retry-After-sandbox-create", "7"))).hasSeconds(7);
     }
 }
+

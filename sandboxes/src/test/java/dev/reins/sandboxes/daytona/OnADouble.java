@@ -68,3 +68,4 @@ abstract class OnADouble {
         daytona.close();
     }
 }
+

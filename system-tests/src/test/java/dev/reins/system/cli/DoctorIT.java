@@ -123,3 +123,4 @@ Map<String, String> found = doctor(0, "--data", server.data().toString());
                                 + check.path("message").asText()));
     }
 }
+
