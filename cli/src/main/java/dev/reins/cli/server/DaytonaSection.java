@@ -30,7 +30,7 @@ public record DaytonaSection(
         @Nullable Integer autoStopMinutes) {
     static final DaytonaSection DEFAULT = new DaytonaSection(null, null, null, null, null, null);
 
-    private static final String DEFAULT_URL = "https://app.daytona.io/api";
+    
     private static final String DEFAULT_KEY = "DAYTONA_API_KEY";
     /** Several keep-alives must fit into it. */
     private static final int MIN_AUTO_STOP_MINUTES = 5;
@@ -49,7 +49,7 @@ public record DaytonaSection(
                 throw new SandboxRefusal(unusable.getMessage() + " It must hold the API key for Daytona.");
             }
         };
-        return new DaytonaAccount(URI.create(requireNonNullElse(apiUrl, DEFAULT_URL)), key, organization);
+        return new DaytonaAccount(URI.create(requireNonNullElse(apiUrl, DaytonaAccount.CLOUD)), key, organization);
     }
 
     DaytonaProvider provider(Map<String, Vault.Secret> secrets, Map<String, String> environment) {
@@ -66,7 +66,7 @@ public record DaytonaSection(
     void check(Map<String, Vault.Secret> secrets) {
         if (apiUrl != null && !isPlainUrl(apiUrl)) {
             throw invalid(
-                    "apiUrl", "must be an http or https URL with no credentials or query, such as " + DEFAULT_URL);
+                    "apiUrl", "must be an http or https URL with no credentials or query, such as " + DaytonaAccount.CLOUD);
         } else if (!keyName().equals(DEFAULT_KEY) && !secrets.containsKey(keyName())) {
             // The value is not quoted, since it may be the key itself.
             throw invalid("keySecret", "must be the name of an entry under `secrets`");

@@ -10,7 +10,9 @@ import org.jspecify.annotations.Nullable;
  * @param organization its id. An API key belongs to one organisation, and works without it
  */
 public record DaytonaAccount(URI apiUrl, Key key, @Nullable String organization) {
-    public DaytonaAccount {
+    public static final String CLOUD = "https://app.daytona.io/api";
+
+public DaytonaAccount {
         apiUrl = URI.create(apiUrl.toString().replaceAll("/+$", ""));
     }
 

@@ -2,7 +2,6 @@ package dev.reins.sandboxes.daytona;
 
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicInteger;
-import static dev.reins.system.fixture.Reins.eventually;
 
 import static dev.reins.sandboxes.Specs.sh;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -84,7 +83,7 @@ class DaytonaBoxTest extends OnADouble {
         assertThat(daytona.inspect("run-1", "find /home/daytona/.daytona /tmp -type f -exec cat {} +"))
                 .contains("reins-relay-ready")
                 .doesNotContain("canary");
-        eventually().until(() -> !daytona.inspect("run-1", "ls -A /tmp").contains(".reins-"));
+        soon().until(() -> !daytona.inspect("run-1", "ls -A /tmp").contains(".reins-"));
     }
 
     @Test
@@ -93,11 +92,11 @@ class DaytonaBoxTest extends OnADouble {
         Job job = start(sandbox, sh("echo $TOKEN; read x; echo alive").secrets(Map.of("TOKEN", "t")).interactive());
         try (var transcript = new Transcript(job.follow(0, 0))) {
             transcript.until("t\n");
-            eventually().until(() -> !daytona.calls("DELETE /process/session/.*").isEmpty());
+            soon().until(() -> !daytona.calls("DELETE /process/session/.*").isEmpty());
 
             // Once the next long poll has begun, the count stands still.
             var last = new AtomicInteger();
-            eventually().during(Duration.ofSeconds(3)).until(() -> {
+            soon().during(Duration.ofSeconds(3)).until(() -> {
                 int now = daytona.calls().size();
                 return last.getAndSet(now) == now;
             });

@@ -1,7 +1,6 @@
 package dev.reins.sandboxes.daytona;
 
 import dev.reins.sandboxes.fixture.Podman;
-import static dev.reins.system.fixture.Reins.eventually;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
@@ -76,7 +75,7 @@ class DaytonaLifecycleTest extends OnADouble {
         client.createSandbox(bare("run-1", Labels.identity("run-1")));
         client.createSandbox(bare("run-2", Labels.identity("run-2")));
         client.createSandbox(bare("run-copy", Labels.identity("run-1")));
-        eventually().until(() -> client.sandboxes(Labels.EVERY_SANDBOX).size() == 3);
+        soon().until(() -> client.sandboxes(Labels.EVERY_SANDBOX).size() == 3);
 
         assertThat(provider.list("run-")).containsOnlyKeys("run-1", "run-2");
         assertThat(provider.list("other-")).isEmpty();
@@ -101,17 +100,17 @@ class DaytonaLifecycleTest extends OnADouble {
             for (int round = 0; round < 4; round++) {
                 daytona.advance(Duration.ofMinutes(20));
                 int touches = daytona.calls(TOUCH).size();
-                eventually().until(() -> daytona.calls(TOUCH).size() > touches + 1);
+                soon().until(() -> daytona.calls(TOUCH).size() > touches + 1);
             }
             assertThat(state("thread")).isEqualTo("started");
 
             eager.release("thread", heir);
-            eventually().until(() -> {
+            soon().until(() -> {
                 daytona.advance(Duration.ofMinutes(31));
                 return state("thread").equals("stopped");
             });
             daytona.advance(Duration.ofDays(8));
-            eventually().until(() -> state("thread").equals("archived"));
+            soon().until(() -> state("thread").equals("archived"));
 
             Sandbox again = eager.find("thread", new FencingToken(1, 1)).orElseThrow();
             assertThat(output(again, "cat f")).isEqualTo("kept\n");

@@ -1,6 +1,5 @@
 package dev.reins.sandboxes.daytona;
 
-import static dev.reins.system.fixture.Reins.eventually;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
@@ -36,7 +35,7 @@ class DaytonaStorageTest extends OnADouble {
             assertThatExceptionOfType(SandboxRefusal.class).isThrownBy(() -> provider.create("run-3", FIRST, named));
         }
 
-        eventually().until(() -> provider.list("run-").size() == 2);
+        soon().until(() -> provider.list("run-").size() == 2);
         snapshots.delete("warm-1");
         assertThat(snapshots.find("warm-1")).isPresent();
         provider.destroy("run-2");
@@ -85,7 +84,7 @@ class DaytonaStorageTest extends OnADouble {
         volumes.delete("thread-1");
 
         assertThat(volumes.list("thread-")).containsExactly("thread-2");
-        eventually().until(() -> names().isEmpty());
+        soon().until(() -> names().isEmpty());
     }
 }
 

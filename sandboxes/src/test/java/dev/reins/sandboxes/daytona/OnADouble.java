@@ -38,7 +38,7 @@ abstract class OnADouble {
         return new DaytonaSettings(usual.snapshot(), usual.volume(), usual.autoStopMinutes(), keepAlive, patience);
     }
 
-    static ConditionFactory eventually() {
+    static ConditionFactory soon() {
         return await().atMost(PATIENCE).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(20));
     }
 
