@@ -1,5 +1,8 @@
 package dev.reins.sandboxes.remote;
 
+import java.net.URLDecoder;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import java.io.BufferedOutputStream;
@@ -83,7 +86,7 @@ sealed interface Archive {
 
     /** Packs a directory's files, directories and links into {@code file}. It follows no link. */
     static Archive ofTree(Path directory, IntUnaryOperator modes, Path file) throws IOException {
-        Path root = directory.toRealPath();
+        Path root = directory.toRealPath(); int rootLength = bytesOf(root).length();
         try (TarArchiveOutputStream tar = writer(new BufferedOutputStream(Files.newOutputStream(file)));
                 Stream<Path> paths = Files.walk(root).skip(1)) {
             for (var each = paths.iterator(); each.hasNext(); ) {
@@ -91,7 +94,7 @@ sealed interface Archive {
                     throw new InterruptedIOException("Interrupted while packing " + directory);
                 }
                 Path path = each.next();
-                add(tar, path, "./" + root.relativize(path), modes);
+                add(tar, path, "." + bytesOf(path).substring(rootLength), modes);
             }
         }
         return new OnDisk(file);
@@ -103,7 +106,7 @@ sealed interface Archive {
         TarArchiveEntry entry;
         if (attributes.isSymbolicLink()) {
             entry = new TarArchiveEntry(name, TarConstants.LF_SYMLINK);
-            entry.setLinkName(Files.readSymbolicLink(path).toString());
+            entry.setLinkName(bytesOf(Files.readSymbolicLink(path)));
         } else if (attributes.isDirectory()) {
             entry = new TarArchiveEntry(name + "/");
         } else if (attributes.isRegularFile()) {
@@ -122,13 +125,18 @@ sealed interface Archive {
         tar.closeArchiveEntry();
     }
 
-    private static TarArchiveOutputStream writer(OutputStream out) throws IOException {
+    /** One character for each byte of the path. Its own text would garble a name that is not in this process's encoding. */
+private static String bytesOf(Path path) {
+ String escaped = Path.of("/").resolve(path).toUri().getRawPath().replaceFirst("(?<=.)/$", "");
+ return URLDecoder.decode(escaped.replace("+", "%2B"), ISO_8859_1).substring(path.isAbsolute() ? 0 : 1); }
+
+private static TarArchiveOutputStream writer(OutputStream out) throws IOException {
         var gzip = new GZIPOutputStream(out, 64 * 1024) {
             {
                 def.setLevel(Deflater.BEST_SPEED);
             }
         };
-        var tar = new TarArchiveOutputStream(new BufferedOutputStream(gzip, 64 * 1024), "UTF-8");
+        var tar = new TarArchiveOutputStream(new BufferedOutputStream(gzip, 64 * 1024), ISO_8859_1.name());
         tar.setLongFileMode(TarArchiveOutputStream.LONGFILE_GNU);
         tar.setBigNumberMode(TarArchiveOutputStream.BIGNUMBER_STAR);
         return tar;

@@ -29,7 +29,7 @@ record Facts(
         Map<String, String> imageEnv) {
     private static final String STANDARD_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
     private static final Pattern NOT_THE_IMAGES =
-            Pattern.compile("(DAYTONA|SUDO|REINS)_.*|HOSTNAME|TERM|container|LOGNAME|MAIL|SHELL|SHLVL|(OLD)?PWD|_");
+            Pattern.compile("(DAYTONA|SUDO)_.*|HOSTNAME|TERM|container|LOGNAME|MAIL|SHELL|SHLVL|(OLD)?PWD|_");
 
     static Facts of(Report report) {
         boolean root = Boolean.parseBoolean(fact(report, "root"));

@@ -1,8 +1,6 @@
 package dev.reins.sandboxes.remote;
 
 
-import dev.reins.sandboxes.SandboxRefusal;
-
 import dev.reins.sandboxes.Spool;
 import java.io.IOException;
 import java.time.Duration;
@@ -41,7 +39,7 @@ final class Handover {
             if (ending != null) {
                 return ending;
             } else if (failure != null) {
-                throw failure instanceof SandboxRefusal ? failure : new IOException(failure.getMessage(), failure);
+                throw failure;
             } else if (woken || (drained && left <= 0)) {
                 woken = false;
                 return new Spool.Quiet();
@@ -87,4 +85,3 @@ final class Handover {
         return ending != null || failure != null;
     }
 }
-

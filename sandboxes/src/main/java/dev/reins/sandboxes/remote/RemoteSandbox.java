@@ -53,7 +53,7 @@ public final class RemoteSandbox implements Sandbox {
     public static void readyForSnapshot(Box box, String name, FencingToken token) throws IOException {
         RemoteSandbox sandbox = take(box, name, token, BoxOptions.DEFAULT, false)
                 .orElseThrow(() -> new IOException("There is no sandbox %s to save.".formatted(name)));
-        sandbox.shell.runLong("ready the sandbox for a snapshot", sandbox.script("ready_for_snapshot"));
+        sandbox.shell.patient().run("ready the sandbox for a snapshot", sandbox.script("ready_for_snapshot"));
     }
 
     private static Optional<RemoteSandbox> take(
@@ -65,7 +65,7 @@ public final class RemoteSandbox implements Sandbox {
                 .with("create", create)
                 .with("image_user", Objects.requireNonNullElse(options.imageUser(), ""))
                 .with("volume", Objects.requireNonNullElse(options.volume(), ""));
-        Report report = new Shell(box, Script.Rise.UNKNOWN).runLong("take the sandbox " + name, script);
+        Report report = new Shell(box, Script.Rise.UNKNOWN).run("take the sandbox " + name, script);
         return report.has("environment")
                 ? Optional.of(new RemoteSandbox(box, Facts.of(report), token, options))
                 : Optional.empty();
@@ -126,8 +126,7 @@ public final class RemoteSandbox implements Sandbox {
             Path fresh = Files.createDirectory(scratch.resolve("new"));
             filler.fill(fresh);
             Archive archive = Archive.ofTree(fresh, mode -> mode, scratch.resolve("archive"));
-            return shell.run(
-                    "fill the workspace", script("fill_workspace").withArguments(facts.asUser()), archive, null);
+            return shell.patient().run("fill the workspace", script("fill_workspace").withArguments(facts.asUser()), archive, null);
         });
     }
 
@@ -149,7 +148,7 @@ public final class RemoteSandbox implements Sandbox {
                 .filter(jobNames)
                 .toList();
         if (!jobs.isEmpty()) {
-            shell.runLong(
+            shell.patient().run(
                     "discard the sandbox's spools", script("discard_spools").withArguments(jobs));
         }
     }

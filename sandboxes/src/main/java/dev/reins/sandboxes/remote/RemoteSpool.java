@@ -84,7 +84,9 @@ final class RemoteSpool implements Spool {
             }
         } catch (Box.Gone e) {
             handover.end(new Lost("It is gone: %s.".formatted(e.getMessage())));
-        } catch (SandboxRefusal e) { handover.fail(e); } catch (IOException | RuntimeException | InterruptedException e) {
+        } catch (SandboxRefusal e) { handover.fail(e);
+} catch (IOException e) { handover.end(new Lost("It has stopped answering (%s).".formatted(e.getMessage())));
+} catch (RuntimeException | InterruptedException e) {
             handover.fail(new IOException("Cannot read the job's output: " + e.getMessage(), e));
         }
     }
@@ -113,12 +115,12 @@ final class RemoteSpool implements Spool {
                 }
                 line.write(buffer, start, count - start);
                 if (line.size() > MAX_LINE_BYTES) {
-                    throw new Retries.Unfinished("It printed an overlong line.");
+                    throw new IOException("Its reader printed an overlong line.");
                 }
             }
         }
         if (!handover.isOver()) {
-            throw new Retries.Unfinished("The sandbox may be out of memory, processes or disk.");
+            throw new IOException("Its reader was cut off: it may be out of memory, processes or disk.");
         }
     }
 
@@ -137,4 +139,3 @@ final class RemoteSpool implements Spool {
         return handover.isOver();
     }
 }
-

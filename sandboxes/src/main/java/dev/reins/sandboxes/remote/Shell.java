@@ -7,8 +7,8 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Runs scripts in a box, as root if it can, and again if a call fails. */
-record Shell(Box box, Script.Rise rise) {
-    private static final Duration DEADLINE = Duration.ofMinutes(1);
+record Shell(Box box, Script.Rise rise, Duration deadline) {
+    private static final Duration DEADLINE = Duration.ofMinutes(2);
     private static final Duration BULK_DEADLINE = Duration.ofMinutes(15);
 
     /** The script was not run, since the sandbox has been given to a higher token. */
@@ -25,14 +25,12 @@ record Shell(Box box, Script.Rise rise) {
         Box.Reply make() throws IOException;
     }
 
-    Report run(String purpose, Script script) throws IOException {
-        return repeat(purpose, () -> box.run(script.text(rise), DEADLINE));
-    }
+    Shell(Box box, Script.Rise rise) { this(box, rise, DEADLINE); }
 
-    /** For a script whose time depends on how many files there are. */
-    Report runLong(String purpose, Script script) throws IOException {
-        return repeat(purpose, () -> box.run(script.text(rise), BULK_DEADLINE));
-    }
+/** For a script whose time depends on how many files there are. */
+Shell patient() { return new Shell(box, rise, BULK_DEADLINE); }
+
+Report run(String purpose, Script script) throws IOException { return repeat(purpose, () -> box.run(script.text(rise), deadline)); }
 
     /** Sends an archive along: inside the script if it is small, so that it costs no call. */
     Report run(String purpose, Script script, Archive archive, @Nullable String secretLine) throws IOException {
@@ -46,8 +44,8 @@ record Shell(Box box, Script.Rise rise) {
                 loaded = script.with("upload", path).with("sha256", archive.sha256());
             }
             return secretLine == null
-                    ? box.run(loaded.text(rise), BULK_DEADLINE)
-                    : box.runWithSecret(loaded.text(rise), secretLine, BULK_DEADLINE);
+                    ? box.run(loaded.text(rise), deadline)
+                    : box.runWithSecret(loaded.text(rise), secretLine, deadline);
         });
     }
 
@@ -64,7 +62,7 @@ record Shell(Box box, Script.Rise rise) {
         } else if (report.has("unsupported")) {
             throw new SandboxRefusal(
                     SandboxRefusal.Kind.UNSUPPORTED, report.find("unsupported").orElseThrow());
-        } else if (!report.all("status").contains("0")) {
+        } else if (!report.all("status").getLast().equals("0")) {
             throw new IOException("Cannot %s: %s".formatted(purpose, report.complaints()));
         }
         return report;
@@ -78,7 +76,7 @@ record Shell(Box box, Script.Rise rise) {
                 if (report.has("status")) {
                     return report;
                 }
-                throw new Retries.Unfinished(report.complaints());
+                throw new IOException("A script in the sandbox did not reach its end. " + report.complaints());
             } catch (IOException e) {
                 retries.pauseAfter(e);
             }

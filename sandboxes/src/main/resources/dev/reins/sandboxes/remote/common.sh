@@ -41,6 +41,13 @@ unpack() {
   tar -xzpf "$work/archive" --no-same-owner --warning=no-timestamp -C "$work/files"
 }
 
+# Others may pass through a spool, to its desk, but read nothing else.
+open_spool() {
+  spool=$base/jobs/$job
+  [ -d "$spool" ] || mkdir -m 711 "$spool" || [ -d "$spool" ]
+  cd "$spool" && : >>stdout && : >>stderr
+}
+
 # Sets $memory_kills to the number of processes that the kernel has killed in this container for want of memory.
 count_memory_kills() {
   memory_kills=0

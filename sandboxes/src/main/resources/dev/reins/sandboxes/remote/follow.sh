@@ -32,8 +32,10 @@ look() {
   elif "$was_dead"; then
     ending=dead
   fi
-  # shellcheck disable=SC2046,SC2086 # Numbers and plain names.
-  set -- $(stat -Lc %s $files 2>/dev/null) 0 0 0
+  # shellcheck disable=SC2086 # Plain names.
+  sizes=$(stat -Lc %s $files)
+  # shellcheck disable=SC2086 # Numbers.
+  set -- $sizes
   [ "$files" != 'stdout stderr' ] || set -- 0 "$@"
   copy stdout "$stdout" "$2"
   stdout=$((stdout + count))
@@ -56,9 +58,8 @@ look() {
 # with the last byte, so it also rings for what came before it was ready.
 await_bell() {
   if [ -z "$helpers" ]; then
-    bell=/dev/shm/reins-bell-$$
-    rm -f "$bell"
-    mkfifo "$bell" 2>/dev/null || { bell=bell-$$ && mkfifo "$bell"; }
+    bell=bell-$$
+    [ -p "$bell" ] || mkfifo "$bell"
     exec 5<>"$bell"
     # shellcheck disable=SC2086 # Plain names.
     tail -q -c 1 -f -s 0.03 --pid=$$ $files >&5 2>/dev/null &
@@ -67,17 +68,14 @@ await_bell() {
     helpers="$helpers $!"
     rm "$bell"
   fi
-  timeout --foreground $((until - now)) dd bs=64K count=1 of=/dev/null status=none <&5 || true
+  timeout --foreground $((until - now)) dd bs=64K count=1 of=/dev/null status=none <&5 || [ $? = 124 ]
 }
 
 dead=false told=false
 trap 'dead=true' USR1
 clock
 until=$((now + seconds))
-[ -d "$base/jobs/$job" ] || mkdir -p "$base/jobs/$job"
-cd "$base/jobs/$job" || exit
-[ -d started ] || chmod 711 .
-: >>stdout && : >>stderr
+open_spool
 if "$first" && [ -d desk/answers ]; then find desk/answers -type f -printf '@answered %f\n'; fi
 
 while :; do

@@ -12,18 +12,11 @@ hold() {
 lift_restraints() {
   for undo in "$base"/jobs/*/undo; do
     [ -e "$undo" ] || continue
-    flock -n "${undo%/undo}/alive" true || continue
+    [ -e "${undo%/undo}/exit" ] || flock -n "${undo%/undo}/alive" true || continue
     # shellcheck disable=SC1090 # Written by the functions below.
     . "$undo"
     rm "$undo"
   done
-}
-
-# Others may pass through a spool, to its desk, but read nothing else.
-open_spool() {
-  spool=$base/jobs/$job
-  [ -d "$spool" ] || mkdir -m 711 "$spool"
-  cd "$spool" && : >>stdout && : >>stderr
 }
 
 ring() { [ ! -p "$1" ] || echo 1<>"$1"; }
@@ -47,7 +40,7 @@ lend_etc() {
 # A container cannot mount, so root takes the workspace for the while, and the job runs with no way to become root.
 # Only the few modes that would let the job write, or keep it from reading, are changed.
 freeze_workspace() {
-  find "$workspace" -xdev ! -type l \( -perm /022 -o ! -perm -004 -o -perm -100 ! -perm -001 \) -printf '%m\0%p\0' >modes
+  find "$workspace" -xdev ! -type l \( -perm /022 -o ! -perm -044 -o -perm /111 ! -perm -011 \) -printf '%m %p\0' >modes
   echo "thaw_workspace $spool/modes" >>undo
   chown -hR 0 "$workspace"
   chmod -R go-w,go+rX "$workspace"
@@ -57,7 +50,10 @@ freeze_workspace() {
 
 thaw_workspace() {
   chown -hR "$uid" "$workspace"
-  xargs -0r -n 2 chmod <"$1" || true
+  for mode in $(cut -z -d ' ' -f 1 "$1" | sort -zu | tr '\0' ' '); do
+    # A job that ran beside the restrained one may have removed a file.
+    grep -az "^$mode " "$1" | cut -z -d ' ' -f 2- | xargs -0r chmod "$mode" || true
+  done
 }
 
 # Each job gets the next badge, which no process of the box's own has. supervisor.sh says what it is for.
@@ -161,7 +157,7 @@ fill_workspace() {
   hold
   lift_restraints
   [ ! -h "$workspace" ] || rm "$workspace"
-  install -d -m 755 -o "$uid" -g "$gid" "$workspace"
+  [ -d "$workspace" ] || install -d -m 755 -o "$uid" -g "$gid" "$workspace"
   remove "$workspace" -mindepth 1 -maxdepth 1
   "$@" tar -xzpf - --warning=no-timestamp -C "$workspace" <"$work/archive"
 }

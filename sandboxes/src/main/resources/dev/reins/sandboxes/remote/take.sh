@@ -36,7 +36,7 @@ stand_in_for_root() {
 
 choose_user() {
   wanted=${image_user%%:*}
-  case $wanted in '' | 0 | root) stand_in_for_root ;; esac
+  case ${wanted:-0}:$(id -u -- "$wanted" 2>/dev/null) in 0:* | *:0) stand_in_for_root ;; esac
   if ! entry=$(getent passwd "$wanted"); then
     case $wanted in *[!0-9]*) fail "The image's USER, $wanted, is not in its /etc/passwd. Correct the image." ;; esac
     ! "$root" || add_user "user$wanted" "$wanted"
@@ -63,12 +63,14 @@ prepare() {
   rm -rf "$base/jobs" "$base/name" "$base"/owner-* "$base/badge" "$base"/.draft-*
   choose_user
   if "$root"; then
-    case $home in /home/?* | /var/?*/?* | /opt/?* | /srv/?*) ;; *) [ "$(stat -c %u "$home" 2>&1)" = "$uid" ] || home=/home/$user ;; esac
+    # A service account's home may be / or /nonexistent.
+    case $home in /home/?*) ;; *) [ "$(stat -c %u "$home" 2>&1)" = "$uid" ] || home=/home/$user ;; esac
     home=$(settle "$home")
     workspace=$(settle /workspace)
     # A store on an object service refuses this, and is open to all.
     [ -z "$volume" ] || chown "$uid:$gid" "$volume" 2>/dev/null || true
   else
+    gid=$(id -g)
     home=$(settle "${home:-/}" 2>/dev/null) || home=$(settle "$base/home")
     workspace=$(settle /workspace 2>/dev/null) || workspace=$(settle "$home/workspace")
   fi
