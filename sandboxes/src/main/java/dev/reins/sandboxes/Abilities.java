@@ -6,7 +6,6 @@ package dev.reins.sandboxes;
  * @param images {@link SandboxSpec#image}
  * @param namedSnapshots {@link SandboxSpec#snapshot}
  * @param root {@link Restraints#asRoot}, though an image may still withhold it
+ * @param readOnlyWorkspace {@link Restraints#readOnlyWorkspace}
  */
-public record Abilities(boolean images, boolean namedSnapshots, boolean root) {
-    public static final Abilities NONE = new Abilities(false, false, false);
-}
+public record Abilities(boolean images, boolean namedSnapshots, boolean root, boolean readOnlyWorkspace) {}

@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 /**
  * What a job is held to, beyond the sandbox's own confinement.
  *
- * @param readOnlyWorkspace only where the provider {@linkplain SandboxProvider#isolates isolates}
+ * @param readOnlyWorkspace only where the provider has that {@linkplain Abilities#readOnlyWorkspace ability}
  * @param etcFiles read-only text files by their path under /etc; only where the provider isolates
  * @param deskFiles read-only text files by their name in the job's {@linkplain Sandbox#desk desk}; with none, it has no desk
  * @param asRoot whether it runs as root, to install packages; only where the provider has that {@linkplain Abilities#root ability}

@@ -57,7 +57,7 @@ protected String jobName(int number) { return "job-" + number; }
 /** Whether jobs may get this variable from the sandbox's image. */
 protected boolean mayBeTheImages(String variable) { return false; }
 
-protected boolean makesWorkspacesReadOnly() { return provider.isolates(); }
+protected boolean makesWorkspacesReadOnly() { return provider.abilities().readOnlyWorkspace(); }
 
     @BeforeEach
     protected void createSandbox() throws Exception {

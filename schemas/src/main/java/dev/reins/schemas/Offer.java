@@ -8,9 +8,9 @@ import java.util.Optional;
  *
  * @param scriptedModel whether its sandboxes reach the launcher's host
  */
-public record Offer(boolean isolates, boolean images, boolean namedSnapshots, boolean packages, boolean scriptedModel) {
+public record Offer(boolean isolates, boolean images, boolean namedSnapshots, boolean packages, boolean scriptedModel, boolean readOnly) {
     /** For a launcher that does not say. It would overlook the fields that it does not know, and checks the rest itself. */
-    public static final Offer UNSTATED = new Offer(true, false, false, false, true);
+    public static final Offer UNSTATED = new Offer(true, false, false, false, true, true);
 
     /** The first field that cannot be honoured, if there is one. */
     public Optional<Lack> lack(RunRequest request) {
@@ -25,8 +25,8 @@ public record Offer(boolean isolates, boolean images, boolean namedSnapshots, bo
                     "Install them on the launcher's host and leave it out"));
         } else if (RunRequest.SCRIPTED_MODEL.equals(request.model()) && !scriptedModel) {
             return Optional.of(new Lack(
-                    "model: scripted", "cannot reach the launcher's host, where that model runs", "Use a real model"));
-        }
+                    "model: scripted", "cannot reach the launcher's host, where that model runs", "Use a real model")); } else if (request.isReadOnly() && isolates && !readOnly) {
+return Optional.of(new Lack("policy.readOnly", "cannot keep an agent from becoming root", "Leave it out")); }
         return Optional.empty();
     }
 

@@ -1,5 +1,7 @@
 package dev.reins.schemas;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -37,7 +39,13 @@ class SandboxFieldsTest {
         }
     }
 
-    private static void check(String section, Object value) {
+    @Test
+void aReadOnlyRunIsRefusedWhereTheAgentCouldBecomeRoot() {
+ RunRequest request = Json.read(Json.bytes(Map.of("harness", "codex", "prompt", "Hi", "policy", Map.of("readOnly", true))), RunRequest.class);
+ assertThat(new Offer(true, false, true, true, false, false).lack(request)).map(Offer.Lack::field).contains("policy.readOnly");
+ assertThat(Offer.UNSTATED.lack(request)).isEmpty(); }
+
+private static void check(String section, Object value) {
         RequestValidator.check(
                 Json.read(Json.bytes(Map.of("harness", "codex", "prompt", "Hi", section, value)), RunRequest.class));
     }

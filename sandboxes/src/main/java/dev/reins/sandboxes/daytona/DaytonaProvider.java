@@ -56,7 +56,7 @@ public final class DaytonaProvider implements SandboxProvider {
 
     @Override
     public Abilities abilities() {
-        return new Abilities(false, true, true);
+        return new Abilities(false, true, true, false);
     }
 
     /** From the configuration alone, so that neither an outage nor a new key changes it. */

@@ -58,7 +58,7 @@ abstract sealed class DirectoryProvider implements SandboxProvider permits Local
 
     @Override
     public Abilities abilities() {
-        return Abilities.NONE;
+        return new Abilities(false, false, false, isolates());
     }
 
     @Override

@@ -150,8 +150,8 @@ class RemoteSandboxTest {
         Spool spool = job.follow(0, 0);
         for (int look = 0; look < 50; look++) {
             assertThat(spool.next(Duration.ofMillis(2))).isEqualTo(new Spool.Quiet());
-            spool.wake();
-        }
+spool.wake();
+assertThat(spool.next(PATIENCE)).isEqualTo(new Spool.Quiet()); }
         // One that found nothing, and the one that waits.
         assertThat(line.calls.get() - before).isLessThanOrEqualTo(2);
 
