@@ -168,11 +168,13 @@ public abstract class RemoteProviderContract extends SandboxProviderContract {
             return;
         }
         String listing = "find . -printf '%p %u %g %m\\n' | sort";
-        String before = output(sh("git init -q . 2>/dev/null; echo own >own; chmod 600 own; mkdir -m 777 open; " + listing));
+        String before =
+                output(sh("git init -q . 2>/dev/null; echo own >own; chmod 600 own; mkdir -m 777 open; " + listing));
         assertThat(output(sh("""
                 cat own; git status --short
                 { sudo -n touch new || chmod 777 . || touch open/new || echo x >>own || echo refused; } 2>/dev/null
-                """).restraints(new Restraints(true, Map.of(), Map.of())))).isEqualTo("own\n?? own\nrefused\n");
+                """).restraints(new Restraints(true, Map.of(), Map.of()))))
+                .isEqualTo("own\n?? own\nrefused\n");
         assertThat(output(sh(listing))).isEqualTo(before);
     }
 }

@@ -1,6 +1,5 @@
 package dev.reins.sandboxes;
 
-import static org.awaitility.Awaitility.await;
 import static dev.reins.sandboxes.Specs.command;
 import static dev.reins.sandboxes.Specs.sh;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -8,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatNoException;
+import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -41,7 +41,7 @@ public abstract class SandboxProviderContract {
     protected abstract SandboxProvider newProvider() throws IOException;
 
     /** Sends KILL to the main process of the supervisor of the first job, which alone is running. */
-protected abstract void killSupervisor() throws Exception;
+    protected abstract void killSupervisor() throws Exception;
 
     /** The command lines of all processes where the sandbox runs. */
     protected abstract List<String> commandLines() throws Exception;
@@ -49,15 +49,23 @@ protected abstract void killSupervisor() throws Exception;
     /** The contents of all the sandbox's files, spools included. */
     protected abstract List<String> storedFiles() throws Exception;
 
-protected String sandboxName(String stem) { return stem; }
+    protected String sandboxName(String stem) {
+        return stem;
+    }
 
-/** The name of the test's job of this number. {@link #start} counts from 1. */
-protected String jobName(int number) { return "job-" + number; }
+    /** The name of the test's job of this number. {@link #start} counts from 1. */
+    protected String jobName(int number) {
+        return "job-" + number;
+    }
 
-/** Whether jobs may get this variable from the sandbox's image. */
-protected boolean mayBeTheImages(String variable) { return false; }
+    /** Whether jobs may get this variable from the sandbox's image. */
+    protected boolean mayBeTheImages(String variable) {
+        return false;
+    }
 
-protected boolean makesWorkspacesReadOnly() { return provider.abilities().readOnlyWorkspace(); }
+    protected boolean makesWorkspacesReadOnly() {
+        return provider.abilities().readOnlyWorkspace();
+    }
 
     @BeforeEach
     protected void createSandbox() throws Exception {
@@ -187,7 +195,8 @@ protected boolean makesWorkspacesReadOnly() { return provider.abilities().readOn
         assertThatIOException()
                 .isThrownBy(() -> former.job("agent").start(command("true").build()));
         // A service's list may lag.
-await().untilAsserted(() -> assertThat(provider.list(sandboxName("run-"))).containsValue(place));
+        await().untilAsserted(
+                        () -> assertThat(provider.list(sandboxName("run-"))).containsValue(place));
     }
 
     @Test
@@ -284,10 +293,13 @@ await().untilAsserted(() -> assertThat(provider.list(sandboxName("run-"))).conta
 
     @Test
     void aSilentJobIsQuietAndItsFollowerCanBeWoken() throws Exception {
-        Job job = start(sh(sleeper)); try (Spool spool = job.follow(0, 0)) {
+        Job job = start(sh(sleeper));
+        try (Spool spool = job.follow(0, 0)) {
             assertThat(spool.next(Duration.ofMillis(20))).isEqualTo(new Spool.Quiet());
             Thread.startVirtualThread(spool::wake);
-            assertThat(spool.next(Duration.ofDays(1))).isEqualTo(new Spool.Quiet()); } job.stop();
+            assertThat(spool.next(Duration.ofDays(1))).isEqualTo(new Spool.Quiet());
+        }
+        job.stop();
     }
 
     @Test
@@ -425,7 +437,9 @@ await().untilAsserted(() -> assertThat(provider.list(sandboxName("run-"))).conta
             assertThat(storedFiles()).contains("36 36\n").noneMatch(content -> content.contains(secret));
             assertThat(commandLines())
                     .anyMatch(line -> line.contains(sleeper))
-                    .noneMatch(line -> line.contains(secret) || line.contains(setting)); } job.stop();
+                    .noneMatch(line -> line.contains(secret) || line.contains(setting));
+        }
+        job.stop();
     }
 
     @Test
@@ -564,10 +578,15 @@ await().untilAsserted(() -> assertThat(provider.list(sandboxName("run-"))).conta
                 .restraints(new Restraints(true, Map.of(), Map.of()));
         var etc = sh("cd /etc/agent; cat rules; { echo x >>rules || mv rules r || echo refused; } 2>/dev/null")
                 .restraints(new Restraints(false, Map.of("agent/rules", "rule\n"), Map.of()));
-        if (makesWorkspacesReadOnly()) { assertThat(output(readOnly)).isEqualTo("kept\nrefused\n"); } else { assertThatIOException().isThrownBy(() -> start(readOnly)).withMessageContaining("isolation"); }
-if (provider.isolates()) {
+        if (makesWorkspacesReadOnly()) {
+            assertThat(output(readOnly)).isEqualTo("kept\nrefused\n");
+        } else {
+            assertThatIOException().isThrownBy(() -> start(readOnly)).withMessageContaining("isolation");
+        }
+        if (provider.isolates()) {
             assertThat(output(etc)).isEqualTo("rule\nrefused\n");
-            assertThat(output(sh("touch new; test ! -e /etc/agent"))).isEmpty(); } else {
+            assertThat(output(sh("touch new; test ! -e /etc/agent"))).isEmpty();
+        } else {
             assertThatIOException().isThrownBy(() -> start(etc)).withMessageContaining("isolation");
         }
         assertThatIllegalArgumentException().isThrownBy(() -> new Restraints(false, Map.of("../x", ""), Map.of()));

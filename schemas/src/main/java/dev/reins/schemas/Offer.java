@@ -8,7 +8,13 @@ import java.util.Optional;
  *
  * @param scriptedModel whether its sandboxes reach the launcher's host
  */
-public record Offer(boolean isolates, boolean images, boolean namedSnapshots, boolean packages, boolean scriptedModel, boolean readOnly) {
+public record Offer(
+        boolean isolates,
+        boolean images,
+        boolean namedSnapshots,
+        boolean packages,
+        boolean scriptedModel,
+        boolean readOnly) {
     /** For a launcher that does not say. It would overlook the fields that it does not know, and checks the rest itself. */
     public static final Offer UNSTATED = new Offer(true, false, false, false, true, true);
 
@@ -25,8 +31,10 @@ public record Offer(boolean isolates, boolean images, boolean namedSnapshots, bo
                     "Install them on the launcher's host and leave it out"));
         } else if (RunRequest.SCRIPTED_MODEL.equals(request.model()) && !scriptedModel) {
             return Optional.of(new Lack(
-                    "model: scripted", "cannot reach the launcher's host, where that model runs", "Use a real model")); } else if (request.isReadOnly() && isolates && !readOnly) {
-return Optional.of(new Lack("policy.readOnly", "cannot keep an agent from becoming root", "Leave it out")); }
+                    "model: scripted", "cannot reach the launcher's host, where that model runs", "Use a real model"));
+        } else if (request.isReadOnly() && isolates && !readOnly) {
+            return Optional.of(new Lack("policy.readOnly", "cannot keep an agent from becoming root", "Leave it out"));
+        }
         return Optional.empty();
     }
 

@@ -1,7 +1,6 @@
 package dev.reins.schemas;
 
 import static org.assertj.core.api.Assertions.assertThat;
-
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -40,12 +39,17 @@ class SandboxFieldsTest {
     }
 
     @Test
-void aReadOnlyRunIsRefusedWhereTheAgentCouldBecomeRoot() {
- RunRequest request = Json.read(Json.bytes(Map.of("harness", "codex", "prompt", "Hi", "policy", Map.of("readOnly", true))), RunRequest.class);
- assertThat(new Offer(true, false, true, true, false, false).lack(request)).map(Offer.Lack::field).contains("policy.readOnly");
- assertThat(Offer.UNSTATED.lack(request)).isEmpty(); }
+    void aReadOnlyRunIsRefusedWhereTheAgentCouldBecomeRoot() {
+        RunRequest request = Json.read(
+                Json.bytes(Map.of("harness", "codex", "prompt", "Hi", "policy", Map.of("readOnly", true))),
+                RunRequest.class);
+        assertThat(new Offer(true, false, true, true, false, false).lack(request))
+                .map(Offer.Lack::field)
+                .contains("policy.readOnly");
+        assertThat(Offer.UNSTATED.lack(request)).isEmpty();
+    }
 
-private static void check(String section, Object value) {
+    private static void check(String section, Object value) {
         RequestValidator.check(
                 Json.read(Json.bytes(Map.of("harness", "codex", "prompt", "Hi", section, value)), RunRequest.class));
     }

@@ -78,7 +78,9 @@ final class JobWatch {
                     case Spool.Quiet _ -> onQuiet();
                     case Spool.Exited exited -> {
                         finishLines();
-                        if (progress.stopping().isEmpty()) { faultOf(exited).map(Note.Stopping::because).ifPresent(log::note); }
+                        if (progress.stopping().isEmpty()) {
+                            faultOf(exited).map(Note.Stopping::because).ifPresent(log::note);
+                        }
                         return exited.status();
                     }
                     case Spool.Lost lost -> throw lost(lost.cause());
@@ -88,13 +90,19 @@ final class JobWatch {
     }
 
     private Optional<RunError> faultOf(Spool.Exited exited) {
- if (exited.cut() == Spool.Cut.DISK_FULL) { return Optional.of(Outcomes.diskFull()); }
- else if (exited.cut() == Spool.Cut.AT_BOUND || isFlooded()) { return Optional.of(outputLimit()); }
- else if (exited.outOfMemory()) { return Optional.of(ErrorCode.OUT_OF_MEMORY.error(
-   "The step '%s' was killed because the sandbox ran out of memory. Give it more (providers.docker.memoryMiB, or a larger Daytona snapshot), or have it use less.".formatted(plan.step()))); }
- return Optional.empty(); }
+        if (exited.cut() == Spool.Cut.DISK_FULL) {
+            return Optional.of(Outcomes.diskFull());
+        } else if (exited.cut() == Spool.Cut.AT_BOUND || isFlooded()) {
+            return Optional.of(outputLimit());
+        } else if (exited.outOfMemory()) {
+            return Optional.of(ErrorCode.OUT_OF_MEMORY.error(
+                    "The step '%s' was killed because the sandbox ran out of memory. Give it more (providers.docker.memoryMiB, or a larger Daytona snapshot), or have it use less."
+                            .formatted(plan.step())));
+        }
+        return Optional.empty();
+    }
 
-private boolean attend() throws IOException {
+    private boolean attend() throws IOException {
         try {
             return attendant != null && attendant.attend();
         } catch (Refusal unanswerable) {
@@ -135,12 +143,16 @@ private boolean attend() throws IOException {
         } else if (isFlooded()) {
             return Optional.of(Note.Stopping.because(outputLimit()));
         }
-        return attendant == null ? Optional.empty() : progress.agent().breach().or(this::objection).map(Note.Stopping::because);
+        return attendant == null
+                ? Optional.empty()
+                : progress.agent().breach().or(this::objection).map(Note.Stopping::because);
     }
 
-    private Optional<RunError> objection() { return wishes.objection().filter(_ -> !progress.agent().session().modelHasAnswered()); }
+    private Optional<RunError> objection() {
+        return wishes.objection().filter(_ -> !progress.agent().session().modelHasAnswered());
+    }
 
-/** A job that has exited is never stopped: it may have done so in time, while Kafka or its launcher was down. */
+    /** A job that has exited is never stopped: it may have done so in time, while Kafka or its launcher was down. */
     private boolean stopIf(Optional<Note.Stopping> reason) throws IOException {
         if (reason.isEmpty() || progress.stopping().isPresent() || job.hasExited()) {
             return false;
@@ -185,4 +197,3 @@ private boolean attend() throws IOException {
                 "The run printed more than 1 GiB or 10 million lines. Send bulk output to a file.");
     }
 }
-

@@ -20,7 +20,12 @@ public final class Offers {
     private static Offer of(SandboxProvider provider, boolean reachesHost) {
         Abilities abilities = provider.abilities();
         return new Offer(
-                provider.isolates(), abilities.images(), abilities.namedSnapshots(), abilities.root(), reachesHost, abilities.readOnlyWorkspace());
+                provider.isolates(),
+                abilities.images(),
+                abilities.namedSnapshots(),
+                abilities.root(),
+                reachesHost,
+                abilities.readOnlyWorkspace());
     }
 
     /** The scheduler has checked this too, unless the run was queued before any launcher came. */

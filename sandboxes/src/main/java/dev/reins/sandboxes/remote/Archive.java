@@ -1,8 +1,6 @@
 package dev.reins.sandboxes.remote;
 
-import java.net.URLDecoder;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import java.io.BufferedOutputStream;
@@ -12,6 +10,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.io.OutputStream;
+import java.net.URLDecoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -86,7 +85,8 @@ sealed interface Archive {
 
     /** Packs a directory's files, directories and links into {@code file}. It follows no link. */
     static Archive ofTree(Path directory, IntUnaryOperator modes, Path file) throws IOException {
-        Path root = directory.toRealPath(); int rootLength = bytesOf(root).length();
+        Path root = directory.toRealPath();
+        int rootLength = bytesOf(root).length();
         try (TarArchiveOutputStream tar = writer(new BufferedOutputStream(Files.newOutputStream(file)));
                 Stream<Path> paths = Files.walk(root).skip(1)) {
             for (var each = paths.iterator(); each.hasNext(); ) {
@@ -126,11 +126,12 @@ sealed interface Archive {
     }
 
     /** One character for each byte of the path. Its own text would garble a name that is not in this process's encoding. */
-private static String bytesOf(Path path) {
- String escaped = Path.of("/").resolve(path).toUri().getRawPath().replaceFirst("(?<=.)/$", "");
- return URLDecoder.decode(escaped.replace("+", "%2B"), ISO_8859_1).substring(path.isAbsolute() ? 0 : 1); }
+    private static String bytesOf(Path path) {
+        String escaped = Path.of("/").resolve(path).toUri().getRawPath().replaceFirst("(?<=.)/$", "");
+        return URLDecoder.decode(escaped.replace("+", "%2B"), ISO_8859_1).substring(path.isAbsolute() ? 0 : 1);
+    }
 
-private static TarArchiveOutputStream writer(OutputStream out) throws IOException {
+    private static TarArchiveOutputStream writer(OutputStream out) throws IOException {
         var gzip = new GZIPOutputStream(out, 64 * 1024) {
             {
                 def.setLevel(Deflater.BEST_SPEED);

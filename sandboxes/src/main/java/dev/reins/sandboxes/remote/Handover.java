@@ -1,6 +1,5 @@
 package dev.reins.sandboxes.remote;
 
-
 import dev.reins.sandboxes.Spool;
 import java.io.IOException;
 import java.time.Duration;

@@ -126,7 +126,8 @@ public final class RemoteSandbox implements Sandbox {
             Path fresh = Files.createDirectory(scratch.resolve("new"));
             filler.fill(fresh);
             Archive archive = Archive.ofTree(fresh, mode -> mode, scratch.resolve("archive"));
-            return shell.patient().run("fill the workspace", script("fill_workspace").withArguments(facts.asUser()), archive, null);
+            return shell.patient()
+                    .run("fill the workspace", script("fill_workspace").withArguments(facts.asUser()), archive, null);
         });
     }
 
@@ -148,8 +149,10 @@ public final class RemoteSandbox implements Sandbox {
                 .filter(jobNames)
                 .toList();
         if (!jobs.isEmpty()) {
-            shell.patient().run(
-                    "discard the sandbox's spools", script("discard_spools").withArguments(jobs));
+            shell.patient()
+                    .run(
+                            "discard the sandbox's spools",
+                            script("discard_spools").withArguments(jobs));
         }
     }
 

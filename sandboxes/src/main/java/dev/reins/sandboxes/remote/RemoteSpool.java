@@ -1,9 +1,8 @@
 package dev.reins.sandboxes.remote;
 
-import dev.reins.sandboxes.SandboxRefusal;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.reins.sandboxes.SandboxRefusal;
 import dev.reins.sandboxes.Spool;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -84,9 +83,11 @@ final class RemoteSpool implements Spool {
             }
         } catch (Box.Gone e) {
             handover.end(new Lost("It is gone: %s.".formatted(e.getMessage())));
-        } catch (SandboxRefusal e) { handover.fail(e);
-} catch (IOException e) { handover.end(new Lost("It has stopped answering (%s).".formatted(e.getMessage())));
-} catch (RuntimeException | InterruptedException e) {
+        } catch (SandboxRefusal e) {
+            handover.fail(e);
+        } catch (IOException e) {
+            handover.end(new Lost("It has stopped answering (%s).".formatted(e.getMessage())));
+        } catch (RuntimeException | InterruptedException e) {
             handover.fail(new IOException("Cannot read the job's output: " + e.getMessage(), e));
         }
     }

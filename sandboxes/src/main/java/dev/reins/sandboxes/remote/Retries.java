@@ -9,16 +9,13 @@ import java.util.concurrent.TimeUnit;
 /** Paces the attempts at one call, and gives up when they have failed for too long. */
 final class Retries {
     /** A job works on through an outage of its provider, so it is worth sitting one out. */
-private static final Duration PATIENCE = Duration.ofMinutes(5);
+    private static final Duration PATIENCE = Duration.ofMinutes(5);
 
     private static final long FIRST_PAUSE_MILLIS = 50;
     private static final long LONGEST_PAUSE_MILLIS = 5000;
 
-    
-
     private long giveUpAt;
     private long pauseMillis;
-    
 
     /** Returns when it is time for the next attempt, or throws the failure if there is to be none. */
     void pauseAfter(IOException failure) throws IOException {
@@ -29,8 +26,7 @@ private static final Duration PATIENCE = Duration.ofMinutes(5);
         if (failure instanceof Box.Gone
                 || failure instanceof SandboxRefusal
                 || Thread.currentThread().isInterrupted()
-                || now - giveUpAt >= 0
-                ) {
+                || now - giveUpAt >= 0) {
             throw failure;
         }
         pauseMillis = Math.clamp(pauseMillis * 2, FIRST_PAUSE_MILLIS, LONGEST_PAUSE_MILLIS);
@@ -44,6 +40,5 @@ private static final Duration PATIENCE = Duration.ofMinutes(5);
 
     void succeeded() {
         pauseMillis = 0;
-        
     }
 }

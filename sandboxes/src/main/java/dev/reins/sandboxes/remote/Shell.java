@@ -25,12 +25,18 @@ record Shell(Box box, Script.Rise rise, Duration deadline) {
         Box.Reply make() throws IOException;
     }
 
-    Shell(Box box, Script.Rise rise) { this(box, rise, DEADLINE); }
+    Shell(Box box, Script.Rise rise) {
+        this(box, rise, DEADLINE);
+    }
 
-/** For a script whose time depends on how many files there are. */
-Shell patient() { return new Shell(box, rise, BULK_DEADLINE); }
+    /** For a script whose time depends on how many files there are. */
+    Shell patient() {
+        return new Shell(box, rise, BULK_DEADLINE);
+    }
 
-Report run(String purpose, Script script) throws IOException { return repeat(purpose, () -> box.run(script.text(rise), deadline)); }
+    Report run(String purpose, Script script) throws IOException {
+        return repeat(purpose, () -> box.run(script.text(rise), deadline));
+    }
 
     /** Sends an archive along: inside the script if it is small, so that it costs no call. */
     Report run(String purpose, Script script, Archive archive, @Nullable String secretLine) throws IOException {

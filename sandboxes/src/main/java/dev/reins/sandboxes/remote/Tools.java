@@ -17,7 +17,12 @@ public final class Tools {
         if (!shell.run(purpose, script).has("installed")) {
             try (var scratch = Scratch.make()) {
                 Path file = scratch.directory().resolve("archive");
-                shell.patient().run(purpose, script, Archive.ofTree(tool, mode -> (mode & 0100) == 0 ? 0644 : 0755, file), null);
+                shell.patient()
+                        .run(
+                                purpose,
+                                script,
+                                Archive.ofTree(tool, mode -> (mode & 0100) == 0 ? 0644 : 0755, file),
+                                null);
             }
         }
     }

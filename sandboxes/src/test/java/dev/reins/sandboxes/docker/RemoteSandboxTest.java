@@ -44,8 +44,17 @@ class RemoteSandboxTest {
 
     private void startBox(String user) {
         String id = Podman.shared()
-                .run("run", "--detach", "--network=none", "--user=" + user, "--env=TOOL_HOME=it's here",
-                        "--env=PATH=/opt/node/bin:/usr/bin:/bin", Podman.STOCK_IMAGE, "sh", "-c", "sleep 600 & wait")
+                .run(
+                        "run",
+                        "--detach",
+                        "--network=none",
+                        "--user=" + user,
+                        "--env=TOOL_HOME=it's here",
+                        "--env=PATH=/opt/node/bin:/usr/bin:/bin",
+                        Podman.STOCK_IMAGE,
+                        "sh",
+                        "-c",
+                        "sleep 600 & wait")
                 .strip();
         box = new DockerBox(engine, id);
     }
@@ -79,7 +88,10 @@ class RemoteSandboxTest {
         sandbox.write(List.of(new SandboxFile(SandboxFile.Root.HOME, "a/b", "b\n".getBytes(UTF_8), false)));
 
         assertThat(sandbox.workspace()).isEqualTo(sandbox.home() + "/workspace");
-        assertThat(output(sandbox, sh("id -u; LC_ALL=C ls -b; cat link ~/a/b %s/version".formatted(sandbox.toolPath(tool))).tools(tool)))
+        assertThat(output(
+                        sandbox,
+                        sh("id -u; LC_ALL=C ls -b; cat link ~/a/b %s/version".formatted(sandbox.toolPath(tool)))
+                                .tools(tool)))
                 .isEqualTo("4321\na\\377\\303\\251+%\nlink\nodd\nb\n1\n");
         assertThatExceptionOfType(SandboxRefusal.class)
                 .isThrownBy(() -> start(sandbox, sh("true").restraints(Restraints.AS_ROOT)))
@@ -93,7 +105,8 @@ class RemoteSandboxTest {
         assertThatExceptionOfType(SandboxRefusal.class)
                 .isThrownBy(() -> RemoteSandbox.create(box, "bare", FencingToken.FIRST, BoxOptions.DEFAULT))
                 .withMessageContaining("lacks prlimit (package util-linux).");
-        assertThat(RemoteSandbox.find(box, "bare", FencingToken.FIRST, BoxOptions.DEFAULT)).isEmpty();
+        assertThat(RemoteSandbox.find(box, "bare", FencingToken.FIRST, BoxOptions.DEFAULT))
+                .isEmpty();
 
         box.run("mv /prlimit /usr/bin", PATIENCE);
         var line = new Line() {
@@ -105,7 +118,8 @@ class RemoteSandboxTest {
         };
         Sandbox sandbox = RemoteSandbox.create(line, "bare", FencingToken.FIRST, BoxOptions.DEFAULT);
         assertThatIOException()
-                .isThrownBy(() -> sandbox.fillWorkspace(directory -> Files.write(directory.resolve("f"), noise(100_000))))
+                .isThrownBy(
+                        () -> sandbox.fillWorkspace(directory -> Files.write(directory.resolve("f"), noise(100_000))))
                 .withMessageContaining("SHA-256 differs");
     }
 
@@ -134,8 +148,10 @@ class RemoteSandboxTest {
         Sandbox sandbox = RemoteSandbox.create(line, "flaky", FencingToken.FIRST, BoxOptions.DEFAULT);
         byte[] noise = noise(1_500_000);
 
-        Transcript result = Transcript.toEnd(
-                start(sandbox, sh("cat; echo \"$(id -un) $TOOL_HOME $PATH\" >>said; cat said >&2").stdin(noise)));
+        Transcript result = Transcript.toEnd(start(
+                sandbox,
+                sh("cat; echo \"$(id -un) $TOOL_HOME $PATH\" >>said; cat said >&2")
+                        .stdin(noise)));
 
         assertThat(result.stdoutBytes()).isEqualTo(noise);
         assertThat(result.stderr()).isEqualTo("daytona it's here /opt/node/bin:/usr/bin:/bin\n");
@@ -145,13 +161,16 @@ class RemoteSandboxTest {
     void aSilentJobCostsNoCallsAndFinishedPollsLeaveNoReader() throws Exception {
         startBox("daytona");
         var line = new Line();
-        Job job = start(RemoteSandbox.create(line, "silent", FencingToken.FIRST, BoxOptions.DEFAULT), sh("cat").interactive());
+        Job job = start(
+                RemoteSandbox.create(line, "silent", FencingToken.FIRST, BoxOptions.DEFAULT),
+                sh("cat").interactive());
         int before = line.calls.get();
         Spool spool = job.follow(0, 0);
         for (int look = 0; look < 50; look++) {
             assertThat(spool.next(Duration.ofMillis(2))).isEqualTo(new Spool.Quiet());
-spool.wake();
-assertThat(spool.next(PATIENCE)).isEqualTo(new Spool.Quiet()); }
+            spool.wake();
+            assertThat(spool.next(PATIENCE)).isEqualTo(new Spool.Quiet());
+        }
         // One that found nothing, and the one that waits.
         assertThat(line.calls.get() - before).isLessThanOrEqualTo(2);
 
@@ -174,11 +193,15 @@ assertThat(spool.next(PATIENCE)).isEqualTo(new Spool.Quiet()); }
         assertThat(Transcript.toEnd(setup).stdout()).isEqualTo("agent\n");
 
         RemoteSandbox.readyForSnapshot(box, "source", late);
-        assertThat(box.run("ls -A /tmp; grep -r agent /var/lib/reins/jobs", PATIENCE).output()).isEmpty();
+        assertThat(box.run("ls -A /tmp; grep -r agent /var/lib/reins/jobs", PATIENCE)
+                        .output())
+                .isEmpty();
         assertThat(output(source, sh("sudo -n cat built"))).isEqualTo("agent\n");
 
-        assertThat(RemoteSandbox.find(box, "copy", FencingToken.FIRST, BoxOptions.DEFAULT)).isEmpty();
-        Job again = RemoteSandbox.create(box, "copy", FencingToken.FIRST, BoxOptions.DEFAULT).job("setup");
+        assertThat(RemoteSandbox.find(box, "copy", FencingToken.FIRST, BoxOptions.DEFAULT))
+                .isEmpty();
+        Job again = RemoteSandbox.create(box, "copy", FencingToken.FIRST, BoxOptions.DEFAULT)
+                .job("setup");
         again.start(sh("id -un; cat built").build());
         assertThat(Transcript.toEnd(again).stdout()).isEqualTo("agent\nagent\n");
     }
