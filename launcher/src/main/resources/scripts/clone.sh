@@ -1,17 +1,8 @@
 # shellcheck shell=sh
-# clone URL DIRECTORY REF DEPTH. REF and DEPTH may be empty. A token, if any, is in REINS_GIT_TOKEN.
+# clone URL DIRECTORY REF DEPTH, after git-token.sh. REF and DEPTH may be empty.
 set -eu
 url=$1 directory=$2 ref=$3 depth=${4:+--depth=$4}
-export GIT_TERMINAL_PROMPT=0
 command -v git >/dev/null || { echo "git is not installed in the sandbox." >&2; exit 127; }
-
-# Set in the environment, so that nothing of it reaches .git/config, and for this host alone, whatever redirects.
-if [ -n "${REINS_GIT_TOKEN:-}" ]; then
-  host=${url#*://}
-  export GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0="credential.${url%%://*}://${host%%/*}.helper"
-  # shellcheck disable=SC2016
-  export GIT_CONFIG_VALUE_0='!f() { printf "username=x-access-token\npassword=%s\n" "$REINS_GIT_TOKEN"; }; f'
-fi
 
 mkdir -p "$directory"
 cd "$directory"

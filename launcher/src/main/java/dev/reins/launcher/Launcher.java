@@ -11,6 +11,7 @@ import dev.reins.launcher.run.Offers;
 import dev.reins.launcher.run.RunDriver;
 import dev.reins.launcher.run.Services;
 import dev.reins.launcher.scripted.DetachedModel;
+import dev.reins.launcher.snapshots.SnapshotKeeper;
 import dev.reins.sandboxes.SandboxProvider;
 import dev.reins.schemas.Assignment;
 import dev.reins.schemas.Heritage;
@@ -87,6 +88,7 @@ public final class Launcher extends VerticleBase {
                 new JournalWriter(cluster),
                 new JournalReader(cluster),
                 new PinCache(settings.cacheDirectory()),
+                new SnapshotKeeper(settings.providers(), names.prefix(), settings.snapshots()),
                 new DetachedModel(settings.scriptedModelDirectory()));
         problems = new ProviderProblems(settings.providers());
         Harnesses.all()
@@ -119,6 +121,7 @@ public final class Launcher extends VerticleBase {
         return context.executeBlocking(() -> {
                     assignments.start();
                     reaper.start();
+                    services.snapshots().start();
                     return cluster.partitions(Topic.JOURNAL);
                 })
                 .compose(_ -> send(false))
@@ -217,7 +220,9 @@ public final class Launcher extends VerticleBase {
     @Override
     public Future<?> stop() {
         assignments.close();
-        reaper.close(); problems.close();
+        reaper.close();
+        services.snapshots().close();
+        problems.close();
         beating = true;
         owned.values().forEach(run -> run.driver.abandon());
 

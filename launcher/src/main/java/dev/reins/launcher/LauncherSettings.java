@@ -1,6 +1,7 @@
 package dev.reins.launcher;
 
 import dev.reins.launcher.secrets.Vault;
+import dev.reins.launcher.snapshots.SnapshotSettings;
 import dev.reins.sandboxes.SandboxProvider;
 import java.nio.file.Path;
 import java.util.List;
@@ -23,5 +24,6 @@ public record LauncherSettings(
         List<Path> sourceRoots,
         boolean ownsHost,
         List<Path> hidden,
+        SnapshotSettings snapshots,
         Path cacheDirectory,
         Path scriptedModelDirectory) {}

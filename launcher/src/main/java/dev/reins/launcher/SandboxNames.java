@@ -8,6 +8,7 @@ import dev.reins.schemas.Sha256;
 import dev.reins.schemas.kafka.Cluster;
 import dev.reins.schemas.kafka.Topic;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Sandboxes' names, which are also their labels: whose they are, and for which run they were made.
@@ -27,5 +28,19 @@ public record SandboxNames(String prefix) {
 
     public String of(RunKey run) {
         return prefix + Sha256.hex(run.bytes()).substring(0, 24);
+    }
+
+    /** One for each try at a warm start: from a snapshot that is out of date, and from the one that replaces it. */
+    public List<String> warm(RunKey run) {
+        return List.of(of(run) + "-w1", of(run) + "-w2");
+    }
+
+    public List<String> allOf(RunKey run) {
+        return Stream.concat(Stream.of(of(run)), warm(run).stream()).toList();
+    }
+
+    /** The name that a sandbox is owned under. */
+    static String owned(String name) {
+        return name.replaceFirst("-w\\d$", "");
     }
 }

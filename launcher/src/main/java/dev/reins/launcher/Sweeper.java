@@ -148,7 +148,7 @@ final class Sweeper implements AutoCloseable {
         Set<String> inUse = names.apply(owners.get());
         boolean clean = true;
         for (Map.Entry<String, String> found : listed.entrySet()) {
-            if (inUse.contains(found.getKey())) {
+            if (inUse.contains(SandboxNames.owned(found.getKey()))) {
                 continue;
             }
             if (remove(kind, found.getValue(), removal)) {

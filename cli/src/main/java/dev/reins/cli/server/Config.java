@@ -7,6 +7,7 @@ import dev.reins.harnesses.Harness;
 import dev.reins.harnesses.Harnesses;
 import dev.reins.launcher.ModelSettings;
 import dev.reins.launcher.secrets.Vault;
+import dev.reins.launcher.snapshots.SnapshotSettings;
 import dev.reins.projector.scheduler.SchedulerSettings;
 import dev.reins.sandboxes.docker.DockerSettings;
 import dev.reins.sandboxes.docker.EngineAddress;
@@ -36,12 +37,14 @@ public record Config(
         Providers providers,
         Map<String, Tenant> tenants,
         Retention retention,
+        SnapshotSection snapshots,
         String topicPrefix) {
 
     public Config {
         launcher = requireNonNullElse(launcher, LauncherSection.DEFAULT);
         providers = requireNonNullElse(providers, Providers.DEFAULT);
         retention = requireNonNullElse(retention, new Retention(null, null));
+        snapshots = requireNonNullElse(snapshots, new SnapshotSection(null, null, null));
         topicPrefix = requireNonNullElse(topicPrefix, Cluster.DEFAULT_PREFIX);
     }
 
@@ -83,6 +86,19 @@ public record Config(
     /** In days, which may be fractions. */
     public record Retention(
             @Nullable Double runDays, @Nullable Double idleThreadDays) {}
+
+    public record SnapshotSection(
+            @Nullable Boolean enabled,
+            @Nullable Double maxAgeDays,
+            @Nullable Double maxGigabytes) {
+        SnapshotSettings settings() {
+            SnapshotSettings usual = SnapshotSettings.DEFAULT;
+            return new SnapshotSettings(
+                    requireNonNullElse(enabled, usual.enabled()),
+                    requireNonNullElse(days(maxAgeDays), usual.maxAge()),
+                    maxGigabytes == null ? usual.maxBytes() : (long) (maxGigabytes * 1e9));
+        }
+    }
 
     public static Config defaults() {
         return StrictReader.JSON.read(Json.object(), Config.class);
@@ -135,6 +151,8 @@ public record Config(
                 "tenants.%s.maxRunning".formatted(Field.identifier("tenants." + name, name)), tenant.maxRunning()));
         Field.positive("retention.runDays", retention.runDays());
         Field.positive("retention.idleThreadDays", retention.idleThreadDays());
+        Field.positive("snapshots.maxAgeDays", snapshots.maxAgeDays());
+        Field.positive("snapshots.maxGigabytes", snapshots.maxGigabytes());
         Field.identifier("topicPrefix", topicPrefix);
         Field.identifier("launcher.pool", launcher.pool());
         Field.positive("launcher.slots", launcher.slots());

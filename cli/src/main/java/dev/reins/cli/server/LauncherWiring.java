@@ -34,6 +34,7 @@ public final class LauncherWiring {
                 config.launcher().sourceRoots().stream().map(Path::of).toList(),
                 options.roles().contains(Role.KAFKA),
                 hidden,
+                config.snapshots().settings(),
                 PinCache.defaultDirectory(System.getenv()),
                 data.subdirectory("scripted-model"));
     }

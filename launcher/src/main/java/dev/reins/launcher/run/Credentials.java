@@ -63,6 +63,13 @@ record Credentials(
                         .orElse(null);
     }
 
+    /** The secret variables of a job that reaches this repository. */
+    Map<String, String> forGit(RunRequest.Source source) {
+        return source.tokenSecret() == null
+                ? Map.of()
+                : Map.of("REINS_GIT_TOKEN", Objects.requireNonNull(gitTokens.get(source.tokenSecret())));
+    }
+
     Masker masker() {
         return new Masker(Stream.of(
                         variables.values().stream(),

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "note")
 @JsonSubTypes({
     @JsonSubTypes.Type(value = Note.Placed.class, name = "placed"),
+    @JsonSubTypes.Type(value = Note.Excused.class, name = "excused"),
     @JsonSubTypes.Type(value = Note.Leased.class, name = "leased"),
     @JsonSubTypes.Type(value = Note.Began.class, name = "began"),
     @JsonSubTypes.Type(value = Note.Stopping.class, name = "stopping"),
@@ -27,8 +28,19 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(value = Note.Kept.class, name = "kept")
 })
 sealed interface Note {
-    /** The run's sandbox is, or will be, here and nowhere else. */
-    record Placed(String place) implements Note {}
+    /**
+     * The run's sandbox is, or will be, here and nowhere else. Only a place with {@code warmFrom} is ever given up for another.
+     *
+     * @param warmFrom the snapshot that it is made from
+     * @param saveAs the snapshot that is to be made from it
+     */
+    record Placed(
+            String place,
+            @Nullable String warmFrom,
+            @Nullable String saveAs) implements Note {}
+
+    /** This much time went on saving a snapshot, and counts towards none of the run's limits. */
+    record Excused(long millis) implements Note {}
 
     /** A thread's workspace is about to be set up, or is ready. In between, it is of no use to a later turn. */
     record Furnishing(boolean done) implements Note {}

@@ -27,7 +27,10 @@ final class PatchStep {
 
     /** Records how the workspace stands before the agent, unless the request itself says so. */
     static void markStart(RunContext run) throws IOException, InterruptedException {
-        if (needsMark(run) && run.progress().beganAt(AgentStep.STEP).isEmpty()) {
+        if (needsMark(run)
+                && !WarmStart.isMarked(run.progress())
+                && !run.progress().isPast(MARK_STEP)
+                && run.progress().beganAt(AgentStep.STEP).isEmpty()) {
             String fresh = Boolean.toString(run.succession().inherited().isEmpty()
                     && run.request().workspace().setup().isEmpty());
             JobSpec spec = Steps.plainJob(Scripts.argv("patch", "mark", store(run), fresh), Map.of(), Map.of());

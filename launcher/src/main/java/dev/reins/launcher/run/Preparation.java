@@ -1,6 +1,5 @@
 package dev.reins.launcher.run;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.reins.sandboxes.JobSpec;
@@ -20,26 +19,28 @@ import org.jspecify.annotations.Nullable;
 /** Runs the steps that come before the agent, under the setup deadline. */
 final class Preparation {
     private final RunContext run;
-    private final Deadline deadline;
 
     Preparation(RunContext run) {
         this.run = run;
-        this.deadline = Deadline.setup(run.request(), run.progress().startedAt());
+    }
+
+    Deadline deadline() {
+        return Deadline.setup(run.request(), run.progress().startedAt());
     }
 
     void change(String step, @Nullable String detail, Steps.Change change) throws IOException, InterruptedException {
-        run.steps().change(step, detail, deadline, change);
+        run.steps().change(step, detail, deadline(), change);
     }
 
     void intend(Note note) {
-        run.steps().intend(note, deadline);
+        run.steps().intend(note, deadline());
     }
 
     /** Runs a job, and returns its exit status. */
     int attempt(String step, String detail, JobSpec spec) throws IOException, InterruptedException {
         return run.steps()
                 .job(new JobPlan(
-                        step, JobPlan.Role.SETUP, StatusChange.to(RunStatus.PREPARING, detail), spec, deadline));
+                        step, JobPlan.Role.SETUP, StatusChange.to(RunStatus.PREPARING, detail), spec, deadline()));
     }
 
     /** Runs a job that must succeed. */
@@ -60,21 +61,16 @@ final class Preparation {
     /** @param field where the request names the repository */
     void cloneInto(String directory, String step, String field, RepositoryUrl.Remote remote, RunRequest.Source source)
             throws IOException, InterruptedException {
-        List<String> argv = Scripts.argv(
+        List<String> argv = Scripts.git(
                 "clone",
                 remote.url(),
                 directory,
                 requireNonNullElse(source.ref(), ""),
                 Objects.toString(source.depth(), ""));
-        Map<String, String> token = source.tokenSecret() == null
-                ? Map.of()
-                : Map.of(
-                        "REINS_GIT_TOKEN",
-                        requireNonNull(run.credentials().gitTokens().get(source.tokenSecret())));
         require(
                 step,
                 "Cloning " + remote.url(),
-                Steps.plainJob(argv, Map.of(), token),
+                Steps.plainJob(argv, Map.of(), run.credentials().forGit(source)),
                 "Check the url and ref in %s; a private repository needs tokenSecret.".formatted(field));
     }
 }

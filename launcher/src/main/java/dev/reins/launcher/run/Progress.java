@@ -43,7 +43,8 @@ final class Progress {
     private @Nullable JsonNode output;
     private @Nullable Published published;
     private @Nullable Instant startedAt;
-    private @Nullable String place;
+    private final List<String> triedSnapshots = new ArrayList<>();
+    private Note.@Nullable Placed placed;
     private @Nullable Path model;
     private Note.@Nullable Halted halted;
     private StatusChange status = StatusChange.to(RunStatus.PREPARING, null);
@@ -82,7 +83,8 @@ final class Progress {
 
     private void apply(Entry entry, Note note) {
         switch (note) {
-            case Note.Placed placed -> place = placed.place();
+            case Note.Placed next -> moveTo(next, Instant.ofEpochMilli(entry.at()));
+            case Note.Excused(long millis) -> startedAt = startedAt().plusMillis(millis);
             case Note.Began(String step) -> {
                 begunSteps.put(step, Instant.ofEpochMilli(entry.at()));
                 lastStep = step;
@@ -113,6 +115,18 @@ final class Progress {
         }
     }
 
+    private void moveTo(Note.Placed next, Instant at) {
+        if (placed != null || next.warmFrom() != null || next.saveAs() != null) {
+            // Looking or waiting for a snapshot takes nothing from the time that the run has.
+            startedAt = at;
+        }
+        placed = next;
+        warmFrom().ifPresent(triedSnapshots::add);
+        begunSteps.clear();
+        endedSteps.clear();
+        stoppedSteps.clear();
+    }
+
     private void remember(String line) {
         if (setupTail.size() == SETUP_TAIL_LINES) {
             setupTail.removeFirst();
@@ -120,6 +134,7 @@ final class Progress {
         setupTail.add(Text.cap(line, SETUP_TAIL_LINE_CHARS));
     }
 
+    /** The moment from which the run's limits count. */
     Instant startedAt() {
         return requireNonNull(startedAt);
     }
@@ -137,7 +152,19 @@ final class Progress {
     }
 
     Optional<String> place() {
-        return Optional.ofNullable(place);
+        return Optional.ofNullable(placed).map(Note.Placed::place);
+    }
+
+    Optional<String> warmFrom() {
+        return Optional.ofNullable(placed).map(Note.Placed::warmFrom);
+    }
+
+    Optional<String> snapshotToSave() {
+        return Optional.ofNullable(placed).map(Note.Placed::saveAs);
+    }
+
+    List<String> triedSnapshots() {
+        return List.copyOf(triedSnapshots);
     }
 
     /** Whether the sandbox holds work, so that a new one could not stand in for it. */
@@ -165,6 +192,11 @@ final class Progress {
 
     Optional<Instant> beganAt(String step) {
         return Optional.ofNullable(begunSteps.get(step));
+    }
+
+    /** Whether another job has begun since this one. */
+    boolean isPast(String step) {
+        return begunSteps.containsKey(step) && !lastStep.equals(step);
     }
 
     Optional<Integer> statusOf(String step) {

@@ -14,6 +14,7 @@ record RunContext(
         Harness harness,
         Credentials credentials,
         Services services,
+        SnapshotRecipe recipe,
         Sandbox sandbox,
         SandboxProvider provider,
         Progress progress,

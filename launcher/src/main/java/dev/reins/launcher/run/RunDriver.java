@@ -62,6 +62,7 @@ public final class RunDriver {
             try {
                 report = drive();
             } finally {
+                services.snapshots().makers().release(key);
                 releaseSandbox();
                 whenOver.accept(report);
             }
@@ -182,7 +183,7 @@ public final class RunDriver {
         }
     }
 
-    private RunContext open(RunLog log) throws IOException {
+    private RunContext open(RunLog log) throws IOException, InterruptedException {
         Harness harness = log.progress().agent().harness();
         Credentials credentials = Credentials.resolve(key.tenant(), assignment, harness, services.settings());
         masker = credentials.masker();
@@ -190,14 +191,23 @@ public final class RunDriver {
         if (log.progress().place().isEmpty()) {
             Offers.check(provider, assignment.request());
         }
+        var recipe = new SnapshotRecipe(
+                key, assignment.request(), credentials, services, provider, spec(provider, succession(log)), token());
+        return new WarmStart(recipe, log, wishes)
+                .enter(assignment.lineage().heritage() == null, () -> context(log, harness, recipe));
+    }
+
+    private RunContext context(RunLog log, Harness harness, SnapshotRecipe recipe) throws IOException {
+        SandboxProvider provider = recipe.provider();
         Sandbox sandbox = enter(provider, log);
         return new RunContext(
                 key,
                 WorkspaceRoot.of(provider, sandbox).apply(assignment.request()),
                 succession(log),
                 harness,
-                credentials,
+                recipe.credentials(),
                 services,
+                recipe,
                 sandbox,
                 provider,
                 log.progress(),
@@ -259,13 +269,17 @@ error = ErrorCode.SANDBOX_LOST.error(gone.getMessage() + " Submit the run again 
     private Sandbox enter(SandboxProvider provider, RunLog log) throws IOException {
         Progress progress = log.progress();
         if (progress.place().isEmpty()) {
-            log.note(new Note.Placed(choosePlace(provider, succession(log))));
+            log.note(new Note.Placed(choosePlace(provider, succession(log)), null, null));
         }
         log.confirm();
         String place = progress.place().orElseThrow();
         return progress.touchedSandbox() || succession(log).keepsSandbox()
                 ? provider.find(place, token()).orElseThrow(() -> lost("it was removed"))
-                : provider.create(place, token(), spec(provider, succession(log)));
+                : provider.create(
+                        place,
+                        token(),
+                        spec(provider, succession(log))
+                                .withWarm(progress.warmFrom().orElse(null)));
     }
 
     private SandboxSpec spec(SandboxProvider provider, Succession succession) {
@@ -328,7 +342,7 @@ error = ErrorCode.SANDBOX_LOST.error(gone.getMessage() + " Submit the run again 
     private void releaseSandbox() {
         Heritage heritage = assignment.lineage().heritage();
         for (SandboxProvider provider : services.settings().providers()) {
-            provider.release(provider.placeFor(services.sandboxNames().of(key)), token());
+            services.sandboxNames().allOf(key).forEach(name -> provider.release(provider.placeFor(name), token()));
             if (heritage != null && heritage.place() != null) {
                 provider.release(heritage.place(), token());
             }

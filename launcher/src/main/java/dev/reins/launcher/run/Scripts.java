@@ -24,10 +24,21 @@ final class Scripts {
     }
 
     static List<String> argv(String name, String... arguments) {
+        return command(load(name), name, Stream.of(arguments));
+    }
+
+    /** For a script that reaches the repository at a URL. */
+    static List<String> git(String name, String url, String... arguments) {
+        return command(load("git-token") + load(name), name, Stream.concat(Stream.of(url), Stream.of(arguments)));
+    }
+
+    private static List<String> command(String script, String name, Stream<String> arguments) {
+        return Stream.concat(Stream.of("sh", "-c", script, name), arguments).toList();
+    }
+
+    private static String load(String name) {
         try (InputStream script = requireNonNull(Scripts.class.getResourceAsStream("/scripts/" + name + ".sh"))) {
-            return Stream.concat(
-                            Stream.of("sh", "-c", new String(script.readAllBytes(), UTF_8), name), Stream.of(arguments))
-                    .toList();
+            return new String(script.readAllBytes(), UTF_8);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

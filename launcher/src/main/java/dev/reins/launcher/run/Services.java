@@ -6,6 +6,7 @@ import dev.reins.launcher.LauncherSettings;
 import dev.reins.launcher.SandboxNames;
 import dev.reins.launcher.pins.PinCache;
 import dev.reins.launcher.scripted.DetachedModel;
+import dev.reins.launcher.snapshots.SnapshotKeeper;
 import dev.reins.sandboxes.SandboxProvider;
 import java.util.function.BiConsumer;
 
@@ -17,4 +18,5 @@ public record Services(
         JournalWriter writer,
         JournalReader reader,
         PinCache pins,
+        SnapshotKeeper snapshots,
         DetachedModel scriptedModel) {}

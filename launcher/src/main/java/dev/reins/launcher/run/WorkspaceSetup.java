@@ -77,11 +77,30 @@ final class WorkspaceSetup {
     }
 
     private void furnish() throws IOException, InterruptedException {
-        PackageSetup.perform(run);
-        RunRequest.Workspace workspace = run.request().workspace();
-        if (workspace.source() != null && run.succession().inherited().isEmpty()) {
-            fetch(workspace.source());
+        Optional<SnapshotMaking> snapshot = SnapshotMaking.of(run);
+        if (snapshot.isPresent()) {
+            PackageSetup.perform(run);
+            snapshot.get().around(this::fetch);
+            build();
+            snapshot.get().finish();
+        } else if (!WarmStart.succeeded(run.progress())) {
+            PackageSetup.perform(run);
+            fetch();
+            build();
         }
+        new SkillSetup(run).perform();
+    }
+
+    private void fetch() throws IOException, InterruptedException {
+        RunRequest.Source source = run.request().workspace().source();
+        if (source != null && run.succession().inherited().isEmpty()) {
+            fetch(source);
+        }
+    }
+
+    /** What comes after the source, and is kept with it in a snapshot. */
+    private void build() throws IOException, InterruptedException {
+        RunRequest.Workspace workspace = run.request().workspace();
         if (!workspace.files().isEmpty()) {
             preparation.change(
                     "files",
@@ -103,7 +122,6 @@ final class WorkspaceSetup {
                     spec,
                     "Fix the command in workspace.setup[%d].".formatted(i));
         }
-        new SkillSetup(run).perform();
     }
 
     private void fetch(RunRequest.Source source) throws IOException, InterruptedException {

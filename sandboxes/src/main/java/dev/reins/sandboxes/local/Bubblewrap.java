@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.Stream;
 
@@ -183,7 +184,12 @@ final class Bubblewrap implements Confinement {
                 Path.of(VIEW.home()), layout.home(),
                 Path.of(VIEW.tmp()), layout.tmp());
         for (var directory : own.entrySet()) {
-            if (restraints.readOnlyWorkspace() && directory.getValue().equals(layout.workspace())) {
+            boolean readOnly =
+                    restraints.readOnlyWorkspace() && directory.getValue().equals(layout.workspace());
+            Optional<Overlay> overlay = Overlay.of(directory.getValue());
+            if (overlay.isPresent()) {
+                table.overlay(overlay.get(), directory.getKey(), readOnly);
+            } else if (readOnly) {
                 table.show(directory.getValue(), directory.getKey());
             } else {
                 table.share(directory.getValue(), directory.getKey());
@@ -195,6 +201,10 @@ final class Bubblewrap implements Confinement {
                 if (mount.startsWith(directory.getKey())) {
                     // Bubblewrap would make this mount point through any link that an earlier job left on the way.
                     Path point = directory.getValue().resolve(directory.getKey().relativize(mount));
+                    Optional<Overlay> overlay = Overlay.of(directory.getValue());
+                    if (overlay.isPresent()) {
+                        overlay.get().uncover(point, owner());
+                    }
                     Trees.ensureDirectories(layout.directory(), Objects.requireNonNull(point.getParent()), owner());
                     Trees.refuseLink(point);
                 }

@@ -96,14 +96,18 @@ abstract sealed class DirectoryProvider implements SandboxProvider permits Local
                 layout.directory(), PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
         Trees.touch(label(layout));
         Layout held = OwnerLinks.take(layout, token);
+        var sandbox = new DirectorySandbox(layout, held, confinement, watcher);
         if (!Files.isDirectory(held.jobs())) {
+            if (spec.warm() != null) {
+                DirectorySnapshots.restore(sandbox, spec.warm());
+            }
             for (Path directory : List.of(held.workspace(), held.home(), held.tmp())) {
                 Trees.ensureDirectories(held.directory(), directory, confinement.owner());
             }
             confinement.furnish(held);
             Trees.ensureDirectory(held.jobs());
         }
-        return new DirectorySandbox(layout, held, confinement, watcher);
+        return sandbox;
     }
 
     @Override
@@ -155,6 +159,7 @@ abstract sealed class DirectoryProvider implements SandboxProvider permits Local
             Trees.touch(label);
             throw e;
         }
+        DirectorySnapshots.collectBeside(layout);
     }
 
     @Override

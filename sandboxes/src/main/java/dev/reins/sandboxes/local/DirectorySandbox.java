@@ -57,6 +57,14 @@ record DirectorySandbox(Layout layout, Layout held, Confinement confinement, Wat
     public void write(List<SandboxFile> files) throws IOException {
         for (SandboxFile file : files) {
             Path target = locate(file);
+            Optional<Overlay> overlay = Overlay.of(rootOf(file));
+            if (overlay.isPresent()) {
+                overlay.get().uncover(target, confinement.owner());
+                if (Files.isDirectory(target, LinkOption.NOFOLLOW_LINKS)) {
+                    // Though it looks empty from here, it may not be.
+                    throw new IOException(target + " is a directory. Use another path.");
+                }
+            }
             Trees.ensureDirectories(held.directory(), Objects.requireNonNull(target.getParent()), confinement.owner());
             Trees.write(target, file.content(), file.executable(), confinement.owner());
         }
@@ -68,6 +76,7 @@ record DirectorySandbox(Layout layout, Layout held, Confinement confinement, Wat
             Path fresh = Files.createDirectory(staging.resolve("new"));
             filler.fill(fresh);
             Trees.ownAll(fresh, confinement.owner());
+            Overlay.lift(held.workspace());
             // Moved away, not removed in place: a removal would carry on past a takeover.
             if (Files.exists(held.workspace(), LinkOption.NOFOLLOW_LINKS)) {
                 Files.move(held.workspace(), staging.resolve("old"), StandardCopyOption.ATOMIC_MOVE);
@@ -114,11 +123,14 @@ record DirectorySandbox(Layout layout, Layout held, Confinement confinement, Wat
         return new SpoolFiles(way.jobs().resolve(Layout.checkedName(job)));
     }
 
-    private Path locate(SandboxFile file) throws IOException {
-        Path root = switch (file.root()) {
+    private Path rootOf(SandboxFile file) {
+        return switch (file.root()) {
             case WORKSPACE -> held.workspace();
             case HOME -> held.home();
         };
-        return root.resolve(String.join("/", file.names()));
+    }
+
+    private Path locate(SandboxFile file) throws IOException {
+        return rootOf(file).resolve(String.join("/", file.names()));
     }
 }

@@ -2,6 +2,7 @@ package dev.reins.sandboxes.local;
 
 import dev.reins.sandboxes.supervisor.Supervisor;
 import java.nio.file.Path;
+import java.util.List;
 
 /** The parts of a sandbox's directory on the host. */
 record Layout(Path directory) {
@@ -20,6 +21,16 @@ record Layout(Path directory) {
 
     Path tmp() {
         return directory.resolve("tmp");
+    }
+
+    /** What a snapshot keeps. */
+    List<Path> lasting() {
+        return List.of(workspace(), home());
+    }
+
+    /** In a sandbox that was made from a snapshot, the link that keeps that one's files. */
+    Path origin() {
+        return directory.resolve("origin");
     }
 
     /** The spools. Made last and moved away first, so the sandbox is whole exactly while this exists. */

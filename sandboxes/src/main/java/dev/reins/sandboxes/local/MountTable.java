@@ -60,6 +60,19 @@ final class MountTable {
         mounts.addAll(List.of("--dir", target.toString(), "--bind", source.toString(), target.toString()));
     }
 
+    void overlay(Overlay overlay, Path target, boolean readOnly) {
+        mounts.addAll(List.of(
+                "--dir", target.toString(), "--overlay-src", overlay.lower().toString()));
+        mounts.addAll(
+                readOnly
+                        ? List.of("--overlay-src", overlay.upper().toString(), "--ro-overlay", target.toString())
+                        : List.of(
+                                "--overlay",
+                                overlay.upper().toString(),
+                                overlay.work().toString(),
+                                target.toString()));
+    }
+
     List<String> arguments() {
         var arguments = new ArrayList<>(mounts);
         covers.forEach((path, directory) -> {

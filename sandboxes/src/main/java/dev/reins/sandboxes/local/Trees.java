@@ -22,12 +22,15 @@ final class Trees {
     static void ensureDirectory(Path directory) throws IOException {
         try {
             Files.createDirectory(directory);
-        } catch (FileAlreadyExistsException e) {
+        } catch (FileAlreadyExistsException _) {
             if (!Files.isDirectory(directory, NOFOLLOW_LINKS)) {
-                throw new IOException(
-                        directory + " is a symbolic link or a file, where a directory is needed. Use another path.", e);
+                throw notADirectory(directory);
             }
         }
+    }
+
+    static IOException notADirectory(Path path) {
+        return new IOException(path + " is a symbolic link or a file, where a directory is needed. Use another path.");
     }
 
     /** Makes the directories from below {@code base} down to {@code directory}, for a job to use. */

@@ -1,5 +1,7 @@
 package dev.reins.system.takeover;
 
+import java.util.stream.Stream;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -63,10 +65,19 @@ final class Phases implements AutoCloseable {
     /** Returns once every run waits in its phase. */
     void enter(Sandboxes sandboxes, Path scratch) throws Exception {
         holdInCreation(sandboxes);
-        hold("clone");
+
+Request stale = Request.shell("cat built").with("workspace.source.url", git.publicUrl()).with("workspace.setup", List.of("cat file >>built; echo built"));
+Request current = stale.with("runId", stale.id() + "-current").with("workspace.source.depth", 1);
+List.of(stale, current).forEach(api::output);
+git.git("branch", "new");
+hold("clone");
         git.holdAt(gates.get("clone"));
         submit("clone", Request.shell("cat file").with("workspace.source.url", git.publicUrl()));
-        Path source = Files.createDirectory(scratch.resolve("source"));
+        submit("stale snapshot", stale.with("runId", stale.id() + "-again"));
+submit("current snapshot", current.with("runId", current.id() + "-again"));
+Stream.of("stale snapshot", "current snapshot").forEach(phase -> api.awaitLine(runs.get(phase), "status", "Starting from the snapshot"));
+
+Path source = Files.createDirectory(scratch.resolve("source"));
         Exited.run(new ProcessBuilder("git", "init", source.toString()), "").successfully();
         Files.writeString(source.resolve("file"), "original\n");
         Files.writeString(source.resolve(".hold"), hold("copy"));
@@ -148,7 +159,10 @@ final class Phases implements AutoCloseable {
         });
         assertThat(journals.get("creation").texts("stdout")).containsExactly("made");
         assertThat(journals.get("clone").texts("stdout")).containsExactly("original");
-        assertThat(journals.get("copy").texts("stdout")).containsExactly("original", "changed");
+        assertThat(journals.get("stale snapshot").texts("setup")).containsExactly("built");
+assertThat(journals.get("current snapshot").texts("setup")).isEmpty();
+for (String phase : List.of("stale snapshot", "current snapshot")) { assertThat(journals.get(phase).texts("stdout")).as(phase).containsExactly("original"); }
+assertThat(journals.get("copy").texts("stdout")).containsExactly("original", "changed");
         assertThat(journals.get("setup").texts("stdout")).containsExactly("one", "two");
         for (String phase : List.of("setup", "expect")) {
             List<String> words = journals.get(phase).texts("setup");

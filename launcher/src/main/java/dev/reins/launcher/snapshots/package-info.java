@@ -1,0 +1,4 @@
+@NullMarked
+package dev.reins.launcher.snapshots;
+
+import org.jspecify.annotations.NullMarked;
