@@ -1,5 +1,8 @@
 package dev.reins.system;
 
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -218,7 +221,23 @@ class SnapshotsIT {
         assertThat(api.output(again(request))).isEqualTo(third);
     }
 
-    private Request request(String script, String... setup) {
+    @ParameterizedTest
+@ValueSource(strings = {"docker", "daytona"})
+void aContainerStartsWarmWithItsPackagesUntilTheRefMovesAndNeverWithASecret(String provider) throws Exception {
+Request request = request("cat version /tmp/left /etc/left; dpkg -s greeter | grep Status; echo agent >>version",
+  "cp version /tmp/left; sudo cp version /etc/left; ! grep -q leak version || echo \"$API_TOKEN\" | sudo sh -c 'umask 77; cat >/root/token'")
+ .with("sandbox.provider", provider).with("secrets", List.of("API_TOKEN")).with("workspace.packages", List.of("greeter")).with("workspace.source.url", git.publicUrl());
+Request second = again(request);
+Request moved = again(request);
+
+assertThat(api.output(request)).endsWith("first\n".repeat(3) + "Status: install ok installed\n").isEqualTo(api.output(second));
+assertThat(patch(second)).endsWith(" first\n+agent\n");
+git.commit("version", "leak\n");
+assertThat(api.output(moved)).contains("leak\n".repeat(3));
+assertThat(api.show(moved.id()).path("warnings").toString()).contains("No snapshot", "holds a secret");
+}
+
+private Request request(String script, String... setup) {
         return Request.shell("cat ~/word; " + script)
                 .with("env.TEST", test)
                 .with("workspace.setup", Stream.concat(Stream.of(WORD), Stream.of(setup)).toList());
