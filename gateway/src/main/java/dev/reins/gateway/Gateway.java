@@ -1,5 +1,7 @@
 package dev.reins.gateway;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.reins.journal.JournalReader;
 import dev.reins.journal.LiveTail;
 import dev.reins.schemas.RequestValidator;
@@ -10,6 +12,7 @@ import io.vertx.core.http.HttpServerOptions;
 import io.vertx.ext.web.Router;
 import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import org.jspecify.annotations.Nullable;
 
 /** The gateway role: HTTP and the WebSocket, on one event loop. It holds nothing that it cannot rebuild from Kafka. */
 public final class Gateway extends VerticleBase {
@@ -19,6 +22,8 @@ public final class Gateway extends VerticleBase {
     private final Cluster cluster;
     private final GatewaySettings settings;
     private final Deque<Runnable> closers = new ConcurrentLinkedDeque<>();
+
+    private volatile @Nullable RunBoard connected;
 
     public Gateway(Cluster cluster, GatewaySettings settings) {
         this.cluster = cluster;
@@ -32,9 +37,15 @@ public final class Gateway extends VerticleBase {
                         vertx.createHttpServer(options()).requestHandler(router).listen());
     }
 
+    /** Succeeds if it has caught up with Kafka's runs. For a gateway that has started. */
+    public Future<?> checkReady() {
+        return requireNonNull(connected).checkReady();
+    }
+
     private Router connect() {
         var board = new RunBoard(cluster, context);
         closers.push(board::close);
+        connected = board;
         var desk = new CommandDesk(cluster, context, board);
         closers.push(desk::close);
         var reader = new JournalReader(cluster);
@@ -47,9 +58,8 @@ public final class Gateway extends VerticleBase {
         Router router = Router.router(vertx);
         router.get("/healthz").handler(request -> request.end("ok\n"));
         router.get("/readyz")
-                .handler(request -> board.checkReady()
-                        .onSuccess(_ -> request.end("ready\n"))
-                        .onFailure(request::fail));
+                .handler(request ->
+                        checkReady().onSuccess(_ -> request.end("ready\n")).onFailure(request::fail));
         router.get("/v1/ws").handler(request -> SocketSession.accept(request, access, board, desk, viewers));
         router.route("/v1/*").handler(access::require);
         new RunRoutes(board, desk).mount(router);

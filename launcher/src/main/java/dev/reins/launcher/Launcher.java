@@ -49,6 +49,7 @@ import org.slf4j.LoggerFactory;
 public final class Launcher extends VerticleBase {
     private static final Logger LOG = LoggerFactory.getLogger(Launcher.class);
     private static final Duration HEARTBEAT = Duration.ofSeconds(1);
+    private static final Duration LONGEST_SILENCE = HEARTBEAT.multipliedBy(4);
     private static final Duration LAST_WORD_PATIENCE = Duration.ofSeconds(2);
 
     private final Cluster cluster;
@@ -62,6 +63,7 @@ public final class Launcher extends VerticleBase {
 
     private boolean beating;
     private boolean beatAgain;
+    private volatile long heardNanos;
 
     private static final class Owned {
         final Assignment assignment;
@@ -126,6 +128,21 @@ public final class Launcher extends VerticleBase {
                 })
                 .compose(_ -> send(false))
                 .onSuccess(_ -> vertx.setPeriodic(HEARTBEAT.toMillis(), _ -> beat()));
+    }
+
+    /** Why a run given to it now would not start, if it would not. Blocks, as it asks the providers. */
+    public Optional<String> problem() throws IOException {
+        Duration silence = Duration.ofNanos(System.nanoTime() - heardNanos);
+        if (silence.compareTo(LONGEST_SILENCE) > 0) {
+            return Optional.of("No heartbeat has been stored for %d s.".formatted(silence.toSeconds()));
+        } else if (!profile.problems().isEmpty()) {
+            return Optional.of(String.join(" ", profile.problems().values()));
+        }
+        for (SandboxProvider provider : services.settings().providers()) {
+            // Far cheaper than a probe, and it fails if the provider is out of reach.
+            provider.list(services.sandboxNames().prefix());
+        }
+        return Optional.empty();
     }
 
     private void onRecord(ConsumerRecord<byte[], byte[]> record) {
@@ -210,10 +227,11 @@ public final class Launcher extends VerticleBase {
         byte[] heartbeat = Json.bytes(new Heartbeat(profile.withProblems(problems.now()), reports, leaving));
         // Not on a virtual thread: busy runs may hold every carrier for longer than a lease.
         return context.executeBlocking(
-                () -> heartbeats
-                        .send(new ProducerRecord<>(cluster.name(Topic.LAUNCHERS), heartbeat))
-                        .get(),
-                false);
+                        () -> heartbeats
+                                .send(new ProducerRecord<>(cluster.name(Topic.LAUNCHERS), heartbeat))
+                                .get(),
+                        false)
+                .onSuccess(_ -> heardNanos = System.nanoTime());
     }
 
     /** Agents work on. The scheduler hands their runs to a launcher that can reach them, or to this one's next boot. */

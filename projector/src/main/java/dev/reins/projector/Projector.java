@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -59,6 +60,12 @@ public final class Projector implements AutoCloseable {
         eraser.start();
         transactions.start();
         return running.orTimeout(START_PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    /** Why it is not processing records, if it is not. */
+    public Optional<String> problem() {
+        KafkaStreams.State state = streams.state();
+        return state == KafkaStreams.State.RUNNING ? Optional.empty() : Optional.of("Kafka Streams is " + state + ".");
     }
 
     private static String applicationId(Cluster cluster) {

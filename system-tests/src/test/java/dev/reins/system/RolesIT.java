@@ -8,6 +8,9 @@ import dev.reins.system.fixture.Gate;
 import dev.reins.system.fixture.Reins;
 import dev.reins.system.fixture.Request;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -35,19 +38,33 @@ class RolesIT {
     @TempDir
     private static Path sources;
 
+    private static final String TOKEN = "a-token-of-the-operator";
+
     private static Api api;
+    private static int healthPort;
 
     @BeforeAll
     static void start() throws IOException {
-        broker = new Reins("role-kafka").roles("kafka").start();
+        broker = new Reins("role-kafka")
+                .roles("kafka")
+                .config("kafka: { host: 127.0.0.2 }")
+                .start();
+        try (var free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            healthPort = free.getLocalPort();
+        }
         projector =
                 new Reins("role-projector").roles("projector").joining(broker).launch();
-        gateway = new Reins("role-gateway").roles("gateway").joining(broker).launch();
+        gateway = new Reins("role-gateway")
+                .roles("gateway")
+                .joining(broker)
+                .config("gateway: { host: 127.0.0.3 }")
+                .env("REINS_GATEWAY_TOKEN", TOKEN)
+                .launch();
         launcher = new Reins("role-launcher")
                 .roles("launcher")
                 .joining(broker)
-                .config("launcher: { slots: 1, providers: [local, host], sourceRoots: ['%s'] }"
-                        .formatted(Files.createDirectory(sources.resolve("listed"))))
+                .config("health: { port: %d }\nlauncher: { slots: 1, providers: [local, host], sourceRoots: ['%s'] }"
+                        .formatted(healthPort, Files.createDirectory(sources.resolve("listed"))))
                 .start();
         projector.awaitReady();
         api = gateway.awaitReady().api();
@@ -58,6 +75,19 @@ class RolesIT {
         assertThat(api.output(Request.shell("echo $HOME"))).isEqualTo("/home/agent\n");
         assertThat(List.of(broker, projector, launcher))
                 .noneMatch(role -> role.info().has("url") || role.info().has("token"));
+    }
+
+    @Test
+    void theyListenWhereTheyAreToldAndTheGatewayTakesTheGivenToken() {
+        assertThat(broker.data().resolve("kcat.conf")).content().contains("bootstrap.servers=127.0.0.2:");
+        assertThat(api.url()).hasHost("127.0.0.3");
+        api.withToken(TOKEN).get("/v1/runs").expect(200);
+    }
+
+    @Test
+    void aRoleWithNoGatewayAnswersAHealthProbe() {
+        var probe = new Api(URI.create("http://127.0.0.1:" + healthPort), null);
+        Reins.eventually().untilAsserted(() -> probe.get("/readyz").expect(200));
     }
 
     @Test

@@ -38,6 +38,9 @@ public record Config(
         Map<String, Tenant> tenants,
         Retention retention,
         SnapshotSection snapshots,
+        Listener gateway,
+        Listener kafka,
+        Health health,
         String topicPrefix) {
 
     public Config {
@@ -45,6 +48,9 @@ public record Config(
         providers = requireNonNullElse(providers, Providers.DEFAULT);
         retention = requireNonNullElse(retention, new Retention(null, null));
         snapshots = requireNonNullElse(snapshots, new SnapshotSection(null, null, null));
+        gateway = requireNonNullElse(gateway, Listener.DEFAULT);
+        kafka = requireNonNullElse(kafka, Listener.DEFAULT);
+        health = requireNonNullElse(health, new Health(null));
         topicPrefix = requireNonNullElse(topicPrefix, Cluster.DEFAULT_PREFIX);
     }
 
@@ -80,6 +86,16 @@ public record Config(
     }
 
     public record Local(List<String> mounts) {}
+
+    public record Listener(String host) {
+        static final Listener DEFAULT = new Listener(Ports.LOOPBACK);
+
+        public Listener {
+            host = requireNonNullElse(host, Ports.LOOPBACK);
+        }
+    }
+
+    public record Health(@Nullable Integer port) {}
 
     public record Tenant(@Nullable Integer maxRunning) {}
 
@@ -154,6 +170,13 @@ public record Config(
         Field.positive("snapshots.maxAgeDays", snapshots.maxAgeDays());
         Field.positive("snapshots.maxGigabytes", snapshots.maxGigabytes());
         Field.identifier("topicPrefix", topicPrefix);
+        if (gateway.host().isBlank() || kafka.host().isBlank()) {
+            throw Field.invalid(
+                    gateway.host().isBlank() ? "gateway.host" : "kafka.host", "is empty. Leave it out for loopback");
+        }
+        if (health.port() != null && (health.port() < 1 || health.port() > 65_535)) {
+            throw Field.invalid("health.port", "must be from 1 to 65535");
+        }
         Field.identifier("launcher.pool", launcher.pool());
         Field.positive("launcher.slots", launcher.slots());
         launcher.sourceRoots().forEach(root -> checkAbsolute("launcher.sourceRoots", root));

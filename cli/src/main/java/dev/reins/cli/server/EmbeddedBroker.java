@@ -22,16 +22,16 @@ final class EmbeddedBroker implements AutoCloseable {
 
     private final KafkaNode node;
 
-    EmbeddedBroker(Path directory, Identity identity) throws IOException {
+    EmbeddedBroker(Path directory, String host, Identity identity) throws IOException {
         if (!Files.exists(directory.resolve("meta.properties"))) {
             format(directory);
         }
-        node = new KafkaNode(new KafkaConfig(settings(directory, identity), false));
+        node = new KafkaNode(new KafkaConfig(settings(directory, host, identity), false));
     }
 
-    static Properties clientSettings(Identity identity) {
+    static Properties clientSettings(String host, Identity identity) {
         var client = new Properties();
-        client.put("bootstrap.servers", "127.0.0.1:" + identity.brokerPort());
+        client.put("bootstrap.servers", Ports.authority(host, identity.brokerPort()));
         client.put("security.protocol", "SASL_PLAINTEXT");
         client.put("sasl.mechanism", "PLAIN");
         client.put("sasl.jaas.config", LOGIN.formatted(USER, identity.kafkaPassword()) + ";");
@@ -53,7 +53,7 @@ final class EmbeddedBroker implements AutoCloseable {
         }
     }
 
-    private static Properties settings(Path directory, Identity identity) {
+    private static Properties settings(Path directory, String host, Identity identity) {
         var settings = new Properties();
         String login = LOGIN.formatted(USER, identity.kafkaPassword())
                 + " user_%s=\"%s\";".formatted(USER, identity.kafkaPassword());
@@ -62,8 +62,8 @@ final class EmbeddedBroker implements AutoCloseable {
         settings.put("log.dirs", directory.toString());
         settings.put(
                 "listeners",
-                "CLIENT://127.0.0.1:%d,CONTROLLER://127.0.0.1:%d"
-                        .formatted(identity.brokerPort(), identity.controllerPort()));
+                "CLIENT://%s,CONTROLLER://127.0.0.1:%d"
+                        .formatted(Ports.authority(host, identity.brokerPort()), identity.controllerPort()));
         settings.put("controller.quorum.voters", "1@127.0.0.1:" + identity.controllerPort());
         settings.put("controller.listener.names", CONTROLLER);
         settings.put("inter.broker.listener.name", "CLIENT");

@@ -6,26 +6,31 @@ import dev.reins.gateway.GatewaySettings;
 import dev.reins.launcher.Launcher;
 import dev.reins.projector.Projector;
 import dev.reins.schemas.ErrorCode;
+import dev.reins.schemas.Field;
 import dev.reins.schemas.Json;
 import dev.reins.schemas.Refusal;
 import dev.reins.schemas.kafka.Cluster;
+import dev.reins.schemas.kafka.Topic;
 import dev.reins.schemas.kafka.TopicSetup;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,6 +39,7 @@ public final class Server implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Server.class);
     private static final Duration STOP_PATIENCE = Duration.ofSeconds(20);
     private static final String IDENTITY = "identity.json";
+    private static final String TOKEN_VARIABLE = "REINS_GATEWAY_TOKEN";
 
     private final ServerOptions options;
     private final DataDirectory data;
@@ -71,11 +77,17 @@ public final class Server implements AutoCloseable {
         Properties outside = options.kafka() == null ? null : ClientFiles.read(options.kafka());
         started.push(data.lock());
         data.recordConfig(config);
-        Identity identity = identity();
+        Identity identity = identity(config);
+        GatewaySettings gateway = has(Role.GATEWAY)
+                ? new GatewaySettings(config.gateway().host(), identity.gatewayPort(), token(identity))
+                : null;
         if (outside == null) {
-            started.push(new EmbeddedBroker(data.subdirectory("kafka"), identity));
+            started.push(new EmbeddedBroker(
+                    data.subdirectory("kafka"), config.kafka().host(), identity));
         }
-        Properties client = outside != null ? outside : EmbeddedBroker.clientSettings(identity);
+        Properties client = outside != null
+                ? outside
+                : EmbeddedBroker.clientSettings(config.kafka().host(), identity);
         Path clientFile = data.writePrivate("kafka.properties", ClientFiles.properties(client));
         data.writePrivate("kcat.conf", ClientFiles.forLibrdkafka(client));
         var cluster = new Cluster(client, config.topicPrefix());
@@ -83,59 +95,107 @@ public final class Server implements AutoCloseable {
         TopicSetup.ensure(cluster);
 
         CompletableFuture<Boolean> projecting = CompletableFuture.completedFuture(true);
+        Projector projector = null;
         if (has(Role.PROJECTOR)) {
-            var projector = new Projector(cluster, config.scheduling(), identity.id(), data.subdirectory("streams"));
+            projector = new Projector(cluster, config.scheduling(), identity.id(), data.subdirectory("streams"));
             started.push(projector);
             projecting = projector.start();
         }
-        deployVerticles(cluster, config, identity);
+        HealthProbe health = deployVerticles(cluster, config, identity, gateway);
         Cluster.await(projecting);
+        if (projector != null) {
+            health.watchBlocking(Role.PROJECTOR, projector::problem);
+        }
+        if (config.health().port() != null) {
+            Cluster.await(
+                    health.listen(config.health().port()).toCompletionStage().toCompletableFuture());
+        }
 
-        String url = has(Role.GATEWAY) ? "http://127.0.0.1:" + identity.gatewayPort() : null;
+        String url = gateway == null ? null : url(gateway);
         var info = new ServerInfo(
-                ProcessHandle.current().pid(), url, url == null ? null : identity.token(), clientFile.toString());
+                ProcessHandle.current().pid(), url, gateway == null ? null : gateway.token(), clientFile.toString());
         Path infoFile = data.writePrivate(data.serverInfo().getFileName().toString(), Json.bytes(info));
         started.push(() -> Files.deleteIfExists(infoFile));
         LOG.info("Ready{} with roles {} and data in {}", url == null ? "" : " at " + url, options.roles(), data.root());
     }
 
-    private void deployVerticles(Cluster cluster, Config config, Identity identity) throws IOException {
+    private HealthProbe deployVerticles(
+            Cluster cluster, Config config, Identity identity, @Nullable GatewaySettings gatewaySettings)
+            throws IOException {
         Vertx vertx = Vertx.vertx(new VertxOptions()
                 .setEventLoopPoolSize(2)
                 .setFileSystemOptions(new FileSystemOptions()
                         .setClassPathResolvingEnabled(false)
                         .setFileCachingEnabled(false)));
         started.push(() -> vertx.close().await(STOP_PATIENCE.toMillis(), TimeUnit.MILLISECONDS));
+        var health = new HealthProbe(vertx);
+        // Every role needs Kafka, whether or not it is in this process.
+        health.watchBlocking(Role.KAFKA, () -> {
+            Cluster.await(cluster.endOffsets(cluster.partitions(Topic.COMMANDS)));
+            return Optional.empty();
+        });
         List<Future<String>> deployments = new ArrayList<>();
-        if (has(Role.GATEWAY)) {
-            deployments.add(vertx.deployVerticle(
-                    new Gateway(cluster, new GatewaySettings("127.0.0.1", identity.gatewayPort(), identity.token()))));
+        if (gatewaySettings != null) {
+            var gateway = new Gateway(cluster, gatewaySettings);
+            deployments.add(vertx.deployVerticle(gateway));
+            health.watch(Role.GATEWAY, gateway::checkReady);
         }
         if (has(Role.LAUNCHER)) {
-            deployments.add(vertx.deployVerticle(
-                    new Launcher(cluster, LauncherWiring.settings(config, options, identity.id()))));
+            var launcher = new Launcher(cluster, LauncherWiring.settings(config, options, identity.id()));
+            deployments.add(vertx.deployVerticle(launcher));
+            health.watchBlocking(Role.LAUNCHER, launcher::problem);
         }
         Cluster.await(Future.all(deployments).toCompletionStage().toCompletableFuture());
+        return health;
     }
 
-    private Identity identity() throws IOException {
+    private static String token(Identity identity) {
+        String supplied = System.getenv().getOrDefault(TOKEN_VARIABLE, "").strip();
+        if (!supplied.matches("|\\p{Graph}{16,512}")) {
+            throw Field.invalid(
+                    TOKEN_VARIABLE,
+                    "must be 16 to 512 visible ASCII characters, such as `openssl rand -hex 24` prints. Unset it to have one generated");
+        }
+        return supplied.isEmpty() ? identity.token() : supplied;
+    }
+
+    private static String url(GatewaySettings gateway) {
+        boolean everywhere = Ports.own("gateway.host", gateway.host()).isAnyLocalAddress();
+        return "http://" + Ports.authority(everywhere ? Ports.LOOPBACK : gateway.host(), gateway.port());
+    }
+
+    private Identity identity(Config config) throws IOException {
         Path file = data.root().resolve(IDENTITY);
         Identity known = Files.exists(file) ? Json.read(Files.readAllBytes(file), Identity.class) : Identity.generate();
         var ports = new Ports();
+        InetAddress loopback = InetAddress.ofLiteral(Ports.LOOPBACK);
+        if (config.health().port() != null) {
+            ports.exactly(loopback, config.health().port(), "Choose another as health.port.");
+        }
         Identity identity = known.withPorts(
-                has(Role.GATEWAY) ? gatewayPort(ports, known.gatewayPort()) : known.gatewayPort(),
-                has(Role.KAFKA) ? ports.preferably(known.brokerPort()) : known.brokerPort(),
-                has(Role.KAFKA) ? ports.preferably(known.controllerPort()) : known.controllerPort());
+                has(Role.GATEWAY) ? gatewayPort(ports, config, known.gatewayPort()) : known.gatewayPort(),
+                has(Role.KAFKA) ? brokerPort(ports, config, known.brokerPort()) : known.brokerPort(),
+                has(Role.KAFKA) ? ports.preferably(loopback, known.controllerPort()) : known.controllerPort());
         data.writePrivate(IDENTITY, Json.bytes(identity));
         return identity;
     }
 
-    private int gatewayPort(Ports ports, int last) {
+    private int gatewayPort(Ports ports, Config config, int last) {
+        InetAddress address = Ports.own("gateway.host", config.gateway().host());
         Integer asked = options.port();
         if (asked != null && asked != 0) {
-            return ports.exactly(asked);
+            return ports.exactly(address, asked, "Choose another with --port; 0 picks a free one.");
         }
-        return ports.preferably(asked == null && last == 0 ? Ports.DEFAULT_GATEWAY : last);
+        return ports.preferably(address, asked == null && last == 0 ? Ports.DEFAULT_GATEWAY : last);
+    }
+
+    private static int brokerPort(Ports ports, Config config, int last) {
+        InetAddress address = Ports.own("kafka.host", config.kafka().host());
+        if (address.isAnyLocalAddress()) {
+            throw Field.invalid(
+                    "kafka.host", "is also where clients are sent, so it must be one name or address, not all");
+        }
+        return ports.preferably(address, last);
     }
 
     private boolean has(Role role) {
