@@ -9,6 +9,10 @@
   <artifactId>reins-system-tests</artifactId>
   <description>Tests of the whole product, on real processes.</description>
 
+  <properties>
+    <test.kafka.image>apache/kafka:${kafka.version}</test.kafka.image>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.reins</groupId>
@@ -19,6 +23,11 @@
       <artifactId>reins-sandboxes</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.testcontainers</groupId>
+      <artifactId>testcontainers-kafka</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -43,6 +52,9 @@
           <argLine>-XX:TieredStopAtLevel=1 --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
           <systemPropertyVariables>
             <reins.root>${project.basedir}/..</reins.root>
+            <test.kafka.image>${test.kafka.image}</test.kafka.image>
+            <maven.home>${maven.home}</maven.home>
+            <maven.repository>${settings.localRepository}</maven.repository>
           </systemPropertyVariables>
           <properties>
             <configurationParameters>

@@ -12,11 +12,13 @@ import dev.reins.system.fixture.Api;
 import dev.reins.system.fixture.Reins;
 import dev.reins.system.fixture.Request;
 import dev.reins.system.fixture.SharedServer;
+import dev.reins.system.fixture.TestKafka;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -36,6 +38,7 @@ class IsolationIT {
     @ParameterizedTest
     @ValueSource(strings = {"brokerPort", "controllerPort"})
     void theBrokerWantsItsPassword(String listener) throws IOException {
+        Assumptions.assumeTrue(TestKafka.isEmbedded(reins), "the broker is the embedded one");
         int port = Api.parse(Files.readString(reins.data().resolve("identity.json")))
                 .path(listener)
                 .asInt();
