@@ -8,6 +8,8 @@ import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
@@ -21,7 +23,7 @@ final class HostRoutes {
     static Optional<HostRoute> find(Engine engine, String network) throws IOException {
         if (network.equals("none")) {
             return Optional.empty();
-        } else if (!System.getProperty("os.name").equals("Linux") || isDesktop(engine)) {
+        } else if (!System.getProperty("os.name").equals("Linux") || (isDesktop(engine) && !isInContainer())) {
             return Optional.of(OUT_OF_VM);
         } else if (network.equals("host")) {
             return Optional.of(HostRoute.LOOPBACK);
@@ -36,6 +38,11 @@ final class HostRoutes {
                         SandboxRefusal.Kind.UNAVAILABLE,
                         "The launcher has no address on the container network %s, so sandboxes cannot reach its scripted model. Set providers.docker.network to host, or to a network that the launcher is on."
                                 .formatted(network))));
+    }
+
+    /** Such a launcher is inside the virtual machine too, and has an address on its networks. */
+    private static boolean isInContainer() {
+        return Files.exists(Path.of("/.dockerenv"));
     }
 
     private static boolean isDesktop(Engine engine) throws IOException {
