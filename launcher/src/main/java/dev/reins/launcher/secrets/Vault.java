@@ -43,7 +43,7 @@ public final class Vault {
         if (!allowed) {
             throw new Refusal(
                     ErrorCode.UNSUPPORTED,
-                    "This run may not use a secret named %s. List it for the run's tenant under `secrets` in the launcher's configuration; a model's key cannot be named."
+                    "This run may not use a secret named %s. List it for the run's tenant under `secrets` in the launcher's configuration; a model's or a provider's key cannot be named."
                             .formatted(name));
         }
         return forOperator(name);
