@@ -54,7 +54,8 @@ public final class Launcher extends VerticleBase {
 
     private final Cluster cluster;
     private final Services services;
-    private final Profile profile; private final ProviderProblems problems;
+    private final Profile profile;
+    private final ProviderProblems problems;
     private final Producer<byte[], byte[]> heartbeats;
     private final TopicFollower assignments;
     private final Reaper reaper;
@@ -107,7 +108,8 @@ public final class Launcher extends VerticleBase {
                 settings.pool(),
                 settings.slots(),
                 settings.providers().stream().map(SandboxProvider::name).toList(),
-                problems.now(), sites,
+                problems.now(),
+                sites,
                 settings.providers().stream().collect(Collectors.toMap(SandboxProvider::name, Offers::of)));
         heartbeats = cluster.producer("heartbeats", Map.of());
         // From the end: nothing can have been assigned to this boot before its first heartbeat.
@@ -271,4 +273,3 @@ public final class Launcher extends VerticleBase {
                 : Sha256.hex(id.toString().getBytes(UTF_8)).substring(0, 16);
     }
 }
-

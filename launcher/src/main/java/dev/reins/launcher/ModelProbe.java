@@ -94,4 +94,3 @@ public record ModelProbe(Sandbox sandbox, EgressFilter filter, URI baseUrl, Map<
                         .formatted(baseUrl.getRawAuthority(), why, filter.advice()));
     }
 }
-

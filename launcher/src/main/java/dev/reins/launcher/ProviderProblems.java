@@ -60,4 +60,3 @@ final class ProviderProblems implements AutoCloseable {
         closed.countDown();
     }
 }
-

@@ -7,4 +7,3 @@ package dev.reins.sandboxes;
  * @param advice whole sentences: when the filter applies, and what to do about it
  */
 public record EgressFilter(String refusal, String advice) {}
-

@@ -26,9 +26,11 @@ public interface SandboxProvider extends AutoCloseable {
     Optional<HostRoute> hostRoute() throws IOException;
 
     /** Empty unless the provider itself may keep a sandbox from some hosts. */
-default Optional<EgressFilter> egressFilter() { return Optional.empty(); }
+    default Optional<EgressFilter> egressFilter() {
+        return Optional.empty();
+    }
 
-Optional<Snapshots> snapshots();
+    Optional<Snapshots> snapshots();
 
     Optional<Volumes> volumes();
 
@@ -75,4 +77,3 @@ Optional<Snapshots> snapshots();
     @Override
     void close();
 }
-

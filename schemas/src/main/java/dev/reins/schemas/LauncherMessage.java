@@ -56,9 +56,11 @@ public sealed interface LauncherMessage {
             }
         }
 
-        public Profile withProblems(Map<String, String> latest) { return new Profile(launcherId, bootId, hostId, pool, slots, providers, latest, sites, offers); }
+        public Profile withProblems(Map<String, String> latest) {
+            return new Profile(launcherId, bootId, hostId, pool, slots, providers, latest, sites, offers);
+        }
 
-public Offer offerOf(String provider) {
+        public Offer offerOf(String provider) {
             return offers.getOrDefault(provider, Offer.UNSTATED);
         }
     }
@@ -93,4 +95,3 @@ public Offer offerOf(String provider) {
         UNPLACED
     }
 }
-

@@ -96,7 +96,8 @@ public final class DoctorCommand implements Callable<Integer> {
         try {
             checks.addAll(new SandboxChecks(providers, new PinCache(PinCache.defaultDirectory(System.getenv()))).all());
             checks.addAll(new ModelChecks(config, System.getenv()).all());
-            checks.addAll(new EgressChecks(providers, config, System.getenv()).all()); checks.addAll(new ServerChecks(directory, config, kafka).all());
+            checks.addAll(new EgressChecks(providers, config, System.getenv()).all());
+            checks.addAll(new ServerChecks(directory, config, kafka).all());
             return Check.runAll(checks, PATIENCE);
         } finally {
             providers.forEach(SandboxProvider::close);
@@ -127,4 +128,3 @@ public final class DoctorCommand implements Callable<Integer> {
         }
     }
 }
-

@@ -20,7 +20,8 @@ import java.util.Optional;
 record EgressChecks(List<SandboxProvider> providers, Config config, Map<String, String> environment) {
     List<Check> all() {
         return providers.stream()
-                .flatMap(provider -> provider.egressFilter()
+                .flatMap(provider -> provider
+                        .egressFilter()
                         .map(filter -> Check.optional("network " + provider.name(), () -> reach(provider, filter)))
                         .stream())
                 .toList();
@@ -63,4 +64,3 @@ record EgressChecks(List<SandboxProvider> providers, Config config, Map<String, 
                         .orElse(vendor.baseUrl()));
     }
 }
-

@@ -7,7 +7,6 @@ import dev.reins.harnesses.Harness;
 import dev.reins.harnesses.Harnesses;
 import dev.reins.harnesses.Pin;
 import dev.reins.launcher.pins.PinCache;
-import dev.reins.sandboxes.FencingToken;
 import dev.reins.sandboxes.Job;
 import dev.reins.sandboxes.JobSpec;
 import dev.reins.sandboxes.Restraints;
@@ -41,10 +40,17 @@ record SandboxChecks(List<SandboxProvider> providers, PinCache pins) {
     }
 
     private static Finding isolation(SandboxProvider provider) throws IOException {
-Optional<String> problem = provider.probe();
-if (problem.isPresent()) { return Finding.problem(problem.get()); }
-else if (provider.hostRoute().isEmpty()) { return Finding.ok("It accepts the key, and has the configured snapshot."); }
-return provider.isolates() ? Finding.ok("It starts, and confines what runs in it.") : Finding.warning("It starts, but confines nothing. Use the local provider for agents that you do not trust."); }
+        Optional<String> problem = provider.probe();
+        if (problem.isPresent()) {
+            return Finding.problem(problem.get());
+        } else if (provider.hostRoute().isEmpty()) {
+            return Finding.ok("It accepts the key, and has the configured snapshot.");
+        }
+        return provider.isolates()
+                ? Finding.ok("It starts, and confines what runs in it.")
+                : Finding.warning(
+                        "It starts, but confines nothing. Use the local provider for agents that you do not trust.");
+    }
 
     private Finding harness(Pin pin) throws IOException, InterruptedException {
         if (Stream.of(Architecture.values())
@@ -55,10 +61,15 @@ return provider.isolates() ? Finding.ok("It starts, and confines what runs in it
         if (provider.probe().isPresent()) {
             return Finding.warning("Installed, but not tried. Mend the %s sandbox first.".formatted(provider.name()));
         }
-        if (provider.hostRoute().isEmpty()) { return Finding.ok("Installed. Not tried, as it would be uploaded to a %s sandbox.".formatted(provider.name())); }
-return Trial.on(provider, sandbox -> { Pin build = pin.on(sandbox.architecture());
+        if (provider.hostRoute().isEmpty()) {
+            return Finding.ok(
+                    "Installed. Not tried, as it would be uploaded to a %s sandbox.".formatted(provider.name()));
+        }
+        return Trial.on(provider, sandbox -> {
+            Pin build = pin.on(sandbox.architecture());
             Optional<Path> home = pins.installed(build);
-            return home.isPresent() ? version(sandbox, build, home.get()) : missing(build); });
+            return home.isPresent() ? version(sandbox, build, home.get()) : missing(build);
+        });
     }
 
     private Finding missing(Pin pin) {
@@ -104,4 +115,3 @@ return Trial.on(provider, sandbox -> { Pin build = pin.on(sandbox.architecture()
         return Text.cap(said.toString(UTF_8).strip(), MAX_QUOTED_CHARS);
     }
 }
-

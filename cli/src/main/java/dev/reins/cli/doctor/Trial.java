@@ -23,4 +23,3 @@ interface Trial {
         }
     }
 }
-

@@ -30,7 +30,6 @@ public record DaytonaSection(
         @Nullable Integer autoStopMinutes) {
     static final DaytonaSection DEFAULT = new DaytonaSection(null, null, null, null, null, null);
 
-    
     private static final String DEFAULT_KEY = "DAYTONA_API_KEY";
     /** Several keep-alives must fit into it. */
     private static final int MIN_AUTO_STOP_MINUTES = 5;
@@ -60,13 +59,15 @@ public record DaytonaSection(
                         requireNonNullElse(snapshot, usual.snapshot()),
                         requireNonNullElse(volume, usual.volume()),
                         requireNonNullElse(autoStopMinutes, usual.autoStopMinutes()),
-                        usual.keepAlive(), usual.patience()));
+                        usual.keepAlive(),
+                        usual.patience()));
     }
 
     void check(Map<String, Vault.Secret> secrets) {
         if (apiUrl != null && !isPlainUrl(apiUrl)) {
             throw invalid(
-                    "apiUrl", "must be an http or https URL with no credentials or query, such as " + DaytonaAccount.CLOUD);
+                    "apiUrl",
+                    "must be an http or https URL with no credentials or query, such as " + DaytonaAccount.CLOUD);
         } else if (!keyName().equals(DEFAULT_KEY) && !secrets.containsKey(keyName())) {
             // The value is not quoted, since it may be the key itself.
             throw invalid("keySecret", "must be the name of an entry under `secrets`");
@@ -96,4 +97,3 @@ public record DaytonaSection(
         return Field.invalid("providers.daytona." + field, why);
     }
 }
-

@@ -1,10 +1,5 @@
 package dev.reins.launcher.run;
 
-import java.net.URI;
-
-import dev.reins.sandboxes.EgressFilter;
-import dev.reins.launcher.ModelProbe;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -13,9 +8,11 @@ import dev.reins.harnesses.Pin;
 import dev.reins.harnesses.Placement;
 import dev.reins.harnesses.policy.CommandPolicy;
 import dev.reins.harnesses.policy.Gate;
+import dev.reins.launcher.ModelProbe;
 import dev.reins.launcher.ModelSettings;
 import dev.reins.launcher.pins.PinCache;
 import dev.reins.launcher.scripted.DetachedModel;
+import dev.reins.sandboxes.EgressFilter;
 import dev.reins.sandboxes.HostRoute;
 import dev.reins.sandboxes.JobSpec;
 import dev.reins.sandboxes.Restraints;
@@ -24,6 +21,7 @@ import dev.reins.schemas.RunRequest;
 import dev.reins.schemas.RunStatus;
 import dev.reins.schemas.StatusChange;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -91,12 +89,23 @@ final class AgentStep {
                 StatusChange.to(RunStatus.RUNNING, null),
                 spec(launch, pin, tools, restraints),
                 Deadline.total(run.request(), run.progress().startedAt()));
-        Steps.Change agent = () -> run.steps().agent(plan, policy.orElse(null), cue -> run.harness().reply(cue, run.request(), placement));
-Optional<EgressFilter> filter = run.provider().egressFilter();
-Placement.Model model = placement.model();
-if (filter.isPresent() && model != null) {
-new EgressWatch(run, new ModelProbe(run.sandbox(), filter.get(), URI.create(model.baseUrl()), run.request().env())).during(agent);
-} else { agent.make(); } }
+        Steps.Change agent = () -> run.steps()
+                .agent(plan, policy.orElse(null), cue -> run.harness().reply(cue, run.request(), placement));
+        Optional<EgressFilter> filter = run.provider().egressFilter();
+        Placement.Model model = placement.model();
+        if (filter.isPresent() && model != null) {
+            new EgressWatch(
+                            run,
+                            new ModelProbe(
+                                    run.sandbox(),
+                                    filter.get(),
+                                    URI.create(model.baseUrl()),
+                                    run.request().env()))
+                    .during(agent);
+        } else {
+            agent.make();
+        }
+    }
 
     private Path install(Pin pin) throws IOException, InterruptedException {
         PinCache pins = run.services().pins();
@@ -177,4 +186,3 @@ new EgressWatch(run, new ModelProbe(run.sandbox(), filter.get(), URI.create(mode
                 .toList();
     }
 }
-

@@ -42,7 +42,7 @@ final class EgressWatch {
             agent.make();
         } catch (Halt halt) {
             // With a job unended the sandbox is lost, and nothing more can run in it.
-throw run.progress().hasUnendedJob() || run.steps().objection().isPresent() ? halt : explained(halt);
+            throw run.progress().hasUnendedJob() || run.steps().objection().isPresent() ? halt : explained(halt);
         } finally {
             over.countDown();
             watcher.join(INTERVAL);
@@ -97,4 +97,3 @@ throw run.progress().hasUnendedJob() || run.steps().objection().isPresent() ? ha
         return ErrorCode.MODEL_UNAVAILABLE.error(run.credentials().masker().mask(message));
     }
 }
-

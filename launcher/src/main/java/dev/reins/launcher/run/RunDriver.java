@@ -1,7 +1,6 @@
 package dev.reins.launcher.run;
 
 import static java.util.Objects.requireNonNull;
-import dev.reins.sandboxes.remote.Box;
 
 import dev.reins.harnesses.Harness;
 import dev.reins.harnesses.Harnesses;
@@ -12,6 +11,7 @@ import dev.reins.sandboxes.Sandbox;
 import dev.reins.sandboxes.SandboxProvider;
 import dev.reins.sandboxes.SandboxRefusal;
 import dev.reins.sandboxes.SandboxSpec;
+import dev.reins.sandboxes.remote.Box;
 import dev.reins.schemas.Assignment;
 import dev.reins.schemas.Checkpoint;
 import dev.reins.schemas.ErrorCode;
@@ -242,10 +242,10 @@ public final class RunDriver {
             };
             error = code.error(masker.mask(String.valueOf(refusal.getMessage())));
         } catch (Box.Gone gone) {
-// An owner that wakes from a pause may find that its heir has finished the run.
-log.confirm();
-error = ErrorCode.SANDBOX_LOST.error(gone.getMessage() + " Submit the run again with a new runId.");
-} catch (KafkaException | Deposed notOurs) {
+            // An owner that wakes from a pause may find that its heir has finished the run.
+            log.confirm();
+            error = ErrorCode.SANDBOX_LOST.error(gone.getMessage() + " Submit the run again with a new runId.");
+        } catch (KafkaException | Deposed notOurs) {
             throw notOurs;
         } catch (IOException | RuntimeException e) {
             if (!abandoned) {
@@ -362,4 +362,3 @@ error = ErrorCode.SANDBOX_LOST.error(gone.getMessage() + " Submit the run again 
                 "The run's sandbox is gone: %s. Submit the run again with a new runId.".formatted(why));
     }
 }
-

@@ -20,7 +20,9 @@ final class SessionTrace {
             started = true;
             namedId = id;
         }
-        if (signal.isWork() || (signal instanceof Signal.Ended ended && ended.error() == null)) { answered = true; }
+        if (signal.isWork() || (signal instanceof Signal.Ended ended && ended.error() == null)) {
+            answered = true;
+        }
     }
 
     boolean hasStarted() {
@@ -28,9 +30,11 @@ final class SessionTrace {
     }
 
     /** May be asked from any thread. */
-boolean modelHasAnswered() { return answered; }
+    boolean modelHasAnswered() {
+        return answered;
+    }
 
-boolean namedItself() {
+    boolean namedItself() {
         return namedId != null;
     }
 
@@ -40,4 +44,3 @@ boolean namedItself() {
                 .filter(id -> started && answered && USABLE_ID.matcher(id).matches());
     }
 }
-

@@ -1,7 +1,5 @@
 package dev.reins.launcher.run;
 
-import dev.reins.schemas.RunError;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -14,6 +12,7 @@ import dev.reins.sandboxes.Restraints;
 import dev.reins.sandboxes.Sandbox;
 import dev.reins.schemas.ErrorCode;
 import dev.reins.schemas.Refusal;
+import dev.reins.schemas.RunError;
 import dev.reins.schemas.RunStatus;
 import dev.reins.schemas.StatusChange;
 import java.io.IOException;
@@ -152,13 +151,19 @@ final class Steps {
     }
 
     /** From any thread: stops the agent with this error, unless its model has answered by then. */
-void object(RunError error) { wishes.object(error); }
+    void object(RunError error) {
+        wishes.object(error);
+    }
 
-Optional<RunError> objection() { return wishes.objection(); }
+    Optional<RunError> objection() {
+        return wishes.objection();
+    }
 
-String jobName(String step) { return names.of(step); }
+    String jobName(String step) {
+        return names.of(step);
+    }
 
-String desk(String step) {
+    String desk(String step) {
         return sandbox.desk(names.of(step));
     }
 
@@ -186,4 +191,3 @@ String desk(String step) {
         }
     }
 }
-

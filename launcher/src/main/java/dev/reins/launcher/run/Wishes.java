@@ -1,17 +1,16 @@
 package dev.reins.launcher.run;
 
-import dev.reins.schemas.RunError;
-import org.jspecify.annotations.Nullable;
-
 import dev.reins.schemas.Assignment;
+import dev.reins.schemas.RunError;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What the scheduler wants of a run, handed from the launcher's thread to the run's own. */
 final class Wishes {
     private volatile Assignment assignment;
     private volatile Runnable wake = () -> {};
-private volatile @Nullable RunError objection;
+    private volatile @Nullable RunError objection;
 
     Wishes(Assignment assignment) {
         this.assignment = assignment;
@@ -39,10 +38,13 @@ private volatile @Nullable RunError objection;
         return assignment.cancelled();
     }
 
+    /** From a thread that watches the agent, and finds that it can get nowhere. */
+    void object(RunError error) {
+        objection = error;
+        wake.run();
+    }
 
-/** From a thread that watches the agent, and finds that it can get nowhere. */
-void object(RunError error) { objection = error; wake.run(); }
-
-Optional<RunError> objection() { return Optional.ofNullable(objection); }
+    Optional<RunError> objection() {
+        return Optional.ofNullable(objection);
+    }
 }
-

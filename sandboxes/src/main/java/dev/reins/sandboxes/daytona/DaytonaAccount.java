@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 public record DaytonaAccount(URI apiUrl, Key key, @Nullable String organization) {
     public static final String CLOUD = "https://app.daytona.io/api";
 
-public DaytonaAccount {
+    public DaytonaAccount {
         apiUrl = URI.create(apiUrl.toString().replaceAll("/+$", ""));
     }
 

@@ -8,25 +8,25 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A started Daytona sandbox. Scripts run as the image's user. */
 final class DaytonaBox implements Box {
-    
 
     private static final Duration LOOK_PATIENCE = Duration.ofSeconds(5);
 
     private final DaytonaClient client;
     private final Toolbox toolbox;
-    private final String id; private final Duration patience;
-/** Once the daemon has been waited for in vain, no later call waits again. */
-private volatile boolean silent;
+    private final String id;
+    private final Duration patience;
+    /** Once the daemon has been waited for in vain, no later call waits again. */
+    private volatile boolean silent;
 
     DaytonaBox(DaytonaClient client, SandboxInfo sandbox) throws IOException {
         this.client = client.withPatience(LOOK_PATIENCE);
         this.toolbox = client.toolbox(sandbox);
-        this.id = sandbox.id(); this.patience = client.patience();
+        this.id = sandbox.id();
+        this.patience = client.patience();
     }
 
     static String quote(String text) {
@@ -97,32 +97,51 @@ private volatile boolean silent;
     }
 
     private <T> T call(Wait.Attempt<T> attempt) throws IOException {
- try {
-  return Wait.retrying(silent ? Duration.ZERO : patience, () -> unlessGone(attempt));
- } catch (DaytonaException e) {
-  if (!e.isPassing() && e.status() != 401) { throw e; }
-  silent = true;
-  // Daytona goes on calling such a sandbox started.
-  if (e.status() == 502 && checkRuns()) {
-    throw new Gone("its Daytona daemon has not answered for %d s, as happens when memory runs out, so a larger snapshot may help".formatted(patience.toSeconds()));
-  }
-  throw Refusals.explain(e);
- }
-}
+        try {
+            return Wait.retrying(silent ? Duration.ZERO : patience, () -> unlessGone(attempt));
+        } catch (DaytonaException e) {
+            if (!e.isPassing() && e.status() != 401) {
+                throw e;
+            }
+            silent = true;
+            // Daytona goes on calling such a sandbox started.
+            if (e.status() == 502 && checkRuns()) {
+                throw new Gone(
+                        "its Daytona daemon has not answered for %d s, as happens when memory runs out, so a larger snapshot may help"
+                                .formatted(patience.toSeconds()));
+            }
+            throw Refusals.explain(e);
+        }
+    }
 
-/** A stopped or deleted sandbox shows as 502, 400 or 404, so only the control plane can tell what an error means. */
-private <T> T unlessGone(Wait.Attempt<T> attempt) throws IOException {
- try { return attempt.make(); } catch (DaytonaException e) { if (e.status() != 429) { checkRuns(); } throw e; }
-}
+    /** A stopped or deleted sandbox shows as 502, 400 or 404, so only the control plane can tell what an error means. */
+    private <T> T unlessGone(Wait.Attempt<T> attempt) throws IOException {
+        try {
+            return attempt.make();
+        } catch (DaytonaException e) {
+            if (e.status() != 429) {
+                checkRuns();
+            }
+            throw e;
+        }
+    }
 
-/** False if nobody can tell, or if it is in a passing state. */
-private boolean checkRuns() throws IOException {
- SandboxInfo sandbox;
- try { sandbox = client.sandbox(id).orElse(null); } catch (DaytonaException unknown) { return false; }
- if (sandbox == null || sandbox.isDoomed()) { throw new Gone("it was deleted in Daytona"); }
- else if (sandbox.hasFailed()) { throw new Gone("it failed in Daytona: " + sandbox.errorReason()); }
- else if (sandbox.isAtRest() || sandbox.state().equals("stopping")) { throw new Gone("it was stopped in Daytona, by hand or after providers.daytona.autoStopMinutes with no launcher"); }
- return sandbox.isRunning();
+    /** False if nobody can tell, or if it is in a passing state. */
+    private boolean checkRuns() throws IOException {
+        SandboxInfo sandbox;
+        try {
+            sandbox = client.sandbox(id).orElse(null);
+        } catch (DaytonaException unknown) {
+            return false;
+        }
+        if (sandbox == null || sandbox.isDoomed()) {
+            throw new Gone("it was deleted in Daytona");
+        } else if (sandbox.hasFailed()) {
+            throw new Gone("it failed in Daytona: " + sandbox.errorReason());
+        } else if (sandbox.isAtRest() || sandbox.state().equals("stopping")) {
+            throw new Gone(
+                    "it was stopped in Daytona, by hand or after providers.daytona.autoStopMinutes with no launcher");
+        }
+        return sandbox.isRunning();
+    }
 }
-}
-

@@ -109,7 +109,8 @@ public final class DaytonaClient implements AutoCloseable {
     }
 
     /** Frees the name at once. The sandbox is gone when its id is no longer found. */
-    public void deleteSandbox(String idOrName) throws IOException { unlessMissing(DELETE, "/sandbox/" + escape(idOrName));
+    public void deleteSandbox(String idOrName) throws IOException {
+        unlessMissing(DELETE, "/sandbox/" + escape(idOrName));
     }
 
     /** Resets the clock of auto-stop. False if the sandbox is gone. */
@@ -163,9 +164,11 @@ public final class DaytonaClient implements AutoCloseable {
         call(POST, "/volumes", Map.of("name", name));
     }
 
-    Duration patience() { return patience; }
+    Duration patience() {
+        return patience;
+    }
 
-Toolbox toolbox(SandboxInfo sandbox) throws IOException {
+    Toolbox toolbox(SandboxInfo sandbox) throws IOException {
         String proxy = sandbox.toolboxProxyUrl().isEmpty()
                 ? call(GET, "/sandbox/%s/toolbox-proxy-url".formatted(escape(sandbox.id())), null)
                         .path("url")
@@ -210,4 +213,3 @@ Toolbox toolbox(SandboxInfo sandbox) throws IOException {
         http.close();
     }
 }
-

@@ -1,8 +1,7 @@
 package dev.reins.sandboxes.daytona;
 
-import dev.reins.sandboxes.EgressFilter;
-
 import dev.reins.sandboxes.Abilities;
+import dev.reins.sandboxes.EgressFilter;
 import dev.reins.sandboxes.FencingToken;
 import dev.reins.sandboxes.HostRoute;
 import dev.reins.sandboxes.Sandbox;
@@ -23,7 +22,7 @@ import java.util.stream.Collectors;
 
 /** Sandboxes in Daytona's cloud. A place is the sandbox's name there. See docs/daytona.md. */
 public final class DaytonaProvider implements SandboxProvider {
-    
+
     private static final Duration PROBE_PATIENCE = Duration.ofSeconds(5);
 
     private final DaytonaAccount account;
@@ -71,11 +70,16 @@ public final class DaytonaProvider implements SandboxProvider {
         return Optional.empty();
     }
 
-    @Override public Optional<EgressFilter> egressFilter() {
-return Optional.of(new EgressFilter("Internet is restricted", "On billing tiers 1 and 2, Daytona blocks all hosts but a fixed list, which has Anthropic and OpenAI and lacks x.ai. Raise the organisation's tier, use a model on that list, or use another provider. On a higher tier, check the model's baseUrl."));
-}
+    @Override
+    public Optional<EgressFilter> egressFilter() {
+        return Optional.of(
+                new EgressFilter(
+                        "Internet is restricted",
+                        "On billing tiers 1 and 2, Daytona blocks all hosts but a fixed list, which has Anthropic and OpenAI and lacks x.ai. Raise the organisation's tier, use a model on that list, or use another provider. On a higher tier, check the model's baseUrl."));
+    }
 
-@Override public Optional<Snapshots> snapshots() {
+    @Override
+    public Optional<Snapshots> snapshots() {
         return Optional.of(snapshots);
     }
 
@@ -187,4 +191,3 @@ return Optional.of(new EgressFilter("Internet is restricted", "On billing tiers 
         client.close();
     }
 }
-

@@ -9,9 +9,9 @@ import java.time.Duration;
  * @param keepAlive how often Daytona is told that a held sandbox is in use
  * @param patience how long an outage is sat out
  */
-public record DaytonaSettings(String snapshot, String volume, int autoStopMinutes, Duration keepAlive, Duration patience) {
+public record DaytonaSettings(
+        String snapshot, String volume, int autoStopMinutes, Duration keepAlive, Duration patience) {
     /** Daytona counts activity about once in 45 seconds, so a quicker keep-alive would gain nothing. */
     public static final DaytonaSettings DEFAULT =
             new DaytonaSettings("daytona-medium", "reins", 30, Duration.ofMinutes(1), Duration.ofMinutes(5));
 }
-

@@ -148,4 +148,3 @@ record DaytonaSnapshots(DaytonaClient client, Lifecycle lifecycle, String defaul
         return new Box.Gone("it was deleted in Daytona, or has failed there");
     }
 }
-

@@ -4,12 +4,9 @@ import dev.reins.sandboxes.Volumes;
 import dev.reins.sandboxes.remote.Box;
 import java.io.IOException;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * Stores as directories of one volume, since an organisation may only have a hundred volumes. Daytona has no call that
@@ -20,27 +17,28 @@ record DaytonaVolumes(DaytonaClient client, Lifecycle lifecycle, DaytonaSettings
     static final String MOUNT_PATH = "/mnt/reins";
 
     private static final String STORES = "stores";
-    
+
     private static final Duration PATIENCE = Duration.ofMinutes(2);
     /** A janitor whose launcher died stops after this, and is then deleted. */
     private static final int JANITOR_IDLE_MINUTES = 5;
 
-    
-
     /** Makes the volume if it is missing. The sandbox sees its own store and no other. */
     SandboxInfo.Mount mount(String store) throws IOException {
-        String subpath = STORES + "/" + checked(store); return new SandboxInfo.Mount(readyVolume(), MOUNT_PATH, subpath);
+        String subpath = STORES + "/" + checked(store);
+        return new SandboxInfo.Mount(readyVolume(), MOUNT_PATH, subpath);
     }
 
     @Override
     public List<String> list(String namePrefix) throws IOException {
-        return asJanitor("ls -1 " + MOUNT_PATH).lines().filter(name -> isName(name) && name.startsWith(namePrefix)).toList();
+        return asJanitor("ls -1 " + MOUNT_PATH)
+                .lines()
+                .filter(name -> isName(name) && name.startsWith(namePrefix))
+                .toList();
     }
 
     @Override
     public void delete(String name) throws IOException {
         asJanitor("rm -rf %s/%s".formatted(MOUNT_PATH, checked(name)));
-        
     }
 
     /** What the script printed. With no volume there is nothing to do, and no sandbox is made. */
@@ -48,8 +46,15 @@ record DaytonaVolumes(DaytonaClient client, Lifecycle lifecycle, DaytonaSettings
         if (client.volume(settings.volume()).isEmpty()) {
             return "";
         }
-        var wanted = new DaytonaClient.NewSandbox("reins-janitor-" + UUID.randomUUID(), settings.snapshot(), Labels.JANITOR, List.of(new SandboxInfo.Mount(readyVolume(), MOUNT_PATH, STORES)), JANITOR_IDLE_MINUTES, true);
-try { SandboxInfo janitor = lifecycle.create(wanted, Labels.JANITOR);
+        var wanted = new DaytonaClient.NewSandbox(
+                "reins-janitor-" + UUID.randomUUID(),
+                settings.snapshot(),
+                Labels.JANITOR,
+                List.of(new SandboxInfo.Mount(readyVolume(), MOUNT_PATH, STORES)),
+                JANITOR_IDLE_MINUTES,
+                true);
+        try {
+            SandboxInfo janitor = lifecycle.create(wanted, Labels.JANITOR);
             Box.Reply reply = new DaytonaBox(client, janitor).run(script, PATIENCE);
             if (reply.status() != 0) {
                 throw new IOException("`%s` failed on the volume %s: %s"
@@ -99,4 +104,3 @@ try { SandboxInfo janitor = lifecycle.create(wanted, Labels.JANITOR);
         return name;
     }
 }
-

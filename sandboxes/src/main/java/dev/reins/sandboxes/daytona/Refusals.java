@@ -48,4 +48,3 @@ final class Refusals {
         return unavailable(what + "Check providers.daytona in the launcher's configuration.");
     }
 }
-

@@ -1,11 +1,10 @@
 package dev.reins.sandboxes.daytona;
 
-import org.jspecify.annotations.Nullable;
-
 import dev.reins.sandboxes.remote.Box;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives a script a line that must touch no disk. Only a session's command has a stdin, and it is uncertain what outlives
@@ -28,7 +27,8 @@ final class SecretRelay {
         String reader = "sh -c %s sh %s"
                 .formatted(
                         DaytonaBox.quote("%s; exec sh -c \"$1\" <%s".formatted(make, fifo)), DaytonaBox.quote(script));
-        var reply = new Pending<>(() -> toolbox.execute(reader + " </dev/null", deadline)); try {
+        var reply = new Pending<>(() -> toolbox.execute(reader + " </dev/null", deadline));
+        try {
             toolbox.createSession(session);
             String command =
                     toolbox.begin(session, "timeout %d sh -c %s".formatted(LIFE_SECONDS, DaytonaBox.quote(relay)));
@@ -43,18 +43,22 @@ final class SecretRelay {
             return reply.get();
         } finally {
             boolean waiting = !reply.isDone();
-reply.close();
-Thread.startVirtualThread(() -> tidy(toolbox, session, waiting ? fifo : null)); } }
+            reply.close();
+            Thread.startVirtualThread(() -> tidy(toolbox, session, waiting ? fifo : null));
+        }
+    }
 
-/** @param fifo at which the script may still be waiting. It then reads no line, and fails */
-private static void tidy(Toolbox toolbox, String session, @Nullable String fifo) {
- try {
-  if (fifo != null) { toolbox.execute("sh -c 'exec 3<>%1$s; rm -f %1$s'".formatted(fifo), READY_PATIENCE); }
-  toolbox.deleteSession(session);
- } catch (IOException _) {
-  // What stays is an idle shell, which holds no secret and ends with the sandbox.
- }
-}
+    /** @param fifo at which the script may still be waiting. It then reads no line, and fails */
+    private static void tidy(Toolbox toolbox, String session, @Nullable String fifo) {
+        try {
+            if (fifo != null) {
+                toolbox.execute("sh -c 'exec 3<>%1$s; rm -f %1$s'".formatted(fifo), READY_PATIENCE);
+            }
+            toolbox.deleteSession(session);
+        } catch (IOException _) {
+            // What stays is an idle shell, which holds no secret and ends with the sandbox.
+        }
+    }
 
     private static boolean isReady(Toolbox toolbox, String session, String command) throws IOException {
         try {
@@ -83,4 +87,3 @@ private static void tidy(Toolbox toolbox, String session, @Nullable String fifo)
         }
     }
 }
-

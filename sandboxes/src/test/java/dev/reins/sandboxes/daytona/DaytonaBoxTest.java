@@ -1,8 +1,5 @@
 package dev.reins.sandboxes.daytona;
 
-import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicInteger;
-
 import static dev.reins.sandboxes.Specs.sh;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
@@ -17,8 +14,10 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -28,7 +27,9 @@ class DaytonaBoxTest extends OnADouble {
 
     @Test
     void badGatewaysDoNoHarmAndAVanishedSandboxIsLostInMidLine() throws Exception {
-        Job job = start(provider.create("run-1", FIRST), sh("echo one; read x; printf tw; sleep 600").interactive());
+        Job job = start(
+                provider.create("run-1", FIRST),
+                sh("echo one; read x; printf tw; sleep 600").interactive());
         try (var transcript = new Transcript(job.follow(0, 0))) {
             transcript.until("one\n");
             var badGateways = daytona.faults().on(EXECUTE).times(3).answer(502);
@@ -41,14 +42,19 @@ class DaytonaBoxTest extends OnADouble {
             daytona.vanish("run-1");
 
             assertThat(transcript.toEnd().stdout()).isEqualTo("one\ntw");
-            assertThat(transcript.ending()).isInstanceOf(Spool.Lost.class).asString().contains("deleted in Daytona");
+            assertThat(transcript.ending())
+                    .isInstanceOf(Spool.Lost.class)
+                    .asString()
+                    .contains("deleted in Daytona");
         }
     }
 
     @Test
     void aStoppedSandboxAndADeadDaemonAreToldApart() throws Exception {
         provider.create("run-1", FIRST);
-        var box = new DaytonaBox(client.withPatience(Duration.ofSeconds(1)), client.sandbox("run-1").orElseThrow());
+        var box = new DaytonaBox(
+                client.withPatience(Duration.ofSeconds(1)),
+                client.sandbox("run-1").orElseThrow());
 
         daytona.killDaemon("run-1");
         assertThatIOException()
@@ -76,7 +82,10 @@ class DaytonaBoxTest extends OnADouble {
         daytona.faults().on(INPUT).drop();
         assertThat(box.runWithSecret(script, "canary-22", PATIENCE)).isEqualTo(new Box.Reply(0, "9\n"));
 
-        assertThat(daytona.calls(INPUT)).extracting(Call::line).hasSizeGreaterThan(2).doesNotHaveDuplicates();
+        assertThat(daytona.calls(INPUT))
+                .extracting(Call::line)
+                .hasSizeGreaterThan(2)
+                .doesNotHaveDuplicates();
         assertThat(daytona.calls())
                 .filteredOn(call -> (call.body() + call.query()).contains("canary"))
                 .allMatch(call -> call.line().matches(INPUT));
@@ -89,7 +98,11 @@ class DaytonaBoxTest extends OnADouble {
     @Test
     void aJobOutlivesTheSessionThatGaveItsSecretAndCostsNoCallsWhileSilent() throws Exception {
         Sandbox sandbox = provider.create("run-1", FIRST);
-        Job job = start(sandbox, sh("echo $TOKEN; read x; echo alive").secrets(Map.of("TOKEN", "t")).interactive());
+        Job job = start(
+                sandbox,
+                sh("echo $TOKEN; read x; echo alive")
+                        .secrets(Map.of("TOKEN", "t"))
+                        .interactive());
         try (var transcript = new Transcript(job.follow(0, 0))) {
             transcript.until("t\n");
             soon().until(() -> !daytona.calls("DELETE /process/session/.*").isEmpty());
@@ -131,4 +144,3 @@ class DaytonaBoxTest extends OnADouble {
                 .isNotInstanceOf(Box.Gone.class);
     }
 }
-

@@ -1,7 +1,5 @@
 package dev.reins.sandboxes.daytona;
 
-import dev.reins.sandboxes.fixture.Podman;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
@@ -11,6 +9,7 @@ import dev.reins.sandboxes.SandboxRefusal;
 import dev.reins.sandboxes.SandboxSpec;
 import dev.reins.sandboxes.daytona.twin.Call;
 import dev.reins.sandboxes.daytona.twin.DaytonaDouble;
+import dev.reins.sandboxes.fixture.Podman;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -159,4 +158,3 @@ class DaytonaLifecycleTest extends OnADouble {
         return new DaytonaClient.NewSandbox(name, "daytona-small", labels, List.of(), 15, false);
     }
 }
-

@@ -1,6 +1,5 @@
 package dev.reins.sandboxes.daytona;
 
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIOException;
@@ -66,18 +65,24 @@ class DaytonaStorageTest extends OnADouble {
         }
         daytona.registerSnapshot("copy-of-" + DaytonaSnapshots.nameInDaytona("a-1"), Podman.STOCK_IMAGE);
 
-        assertThat(snapshots.list("a-")).extracting(Snapshots.Saved::name).containsExactlyInAnyOrder("a-1", "a-2", "a-3");
+        assertThat(snapshots.list("a-"))
+                .extracting(Snapshots.Saved::name)
+                .containsExactlyInAnyOrder("a-1", "a-2", "a-3");
     }
 
     @Test
     void storesAreApartOutliveTheirSandboxesAndAreDeletedOneByOne() throws Exception {
         assertThat(volumes.list("")).isEmpty();
-        assertThat(daytona.calls("POST .*")).as("with no volume, nothing is billed").isEmpty();
+        assertThat(daytona.calls("POST .*"))
+                .as("with no volume, nothing is billed")
+                .isEmpty();
         daytona.faults().on("POST /volumes").loseReply();
 
         for (String store : new String[] {"thread-1", "thread-2"}) {
             Sandbox sandbox = provider.create(store, FIRST, SandboxSpec.DEFAULT.withVolume(store));
-            assertThat(output(sandbox, "cd %s; echo x >%s; ls".formatted(sandbox.volume().orElseThrow(), store)))
+            assertThat(output(
+                            sandbox,
+                            "cd %s; echo x >%s; ls".formatted(sandbox.volume().orElseThrow(), store)))
                     .isEqualTo(store + "\n");
             provider.destroy(store);
         }
@@ -87,4 +92,3 @@ class DaytonaStorageTest extends OnADouble {
         soon().until(() -> names().isEmpty());
     }
 }
-

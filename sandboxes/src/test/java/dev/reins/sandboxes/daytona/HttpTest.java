@@ -27,7 +27,7 @@ class HttpTest {
         MultiMap headers = MultiMap.caseInsensitiveMultiMap().add("X-RateLimit-Reset-authenticated", "60");
         assertThat(Http.retryAfter(headers)).isZero();
         assertThat(Http.retryAfter(headers.add("retry-after", "3"))).hasSeconds(3);
-        assertThat(Http.retryAfter(headers.add("Retry-After-sandbox-create", "7"))).hasSeconds(7);
+        assertThat(Http.retryAfter(headers.add("Retry-After-sandbox-create", "7")))
+                .hasSeconds(7);
     }
 }
-

@@ -68,4 +68,3 @@ abstract class OnADouble {
         daytona.close();
     }
 }
-
