@@ -110,7 +110,9 @@ public final class Launcher extends VerticleBase {
                 settings.providers().stream().map(SandboxProvider::name).toList(),
                 problems.now(),
                 sites,
-                settings.providers().stream().collect(Collectors.toMap(SandboxProvider::name, Offers::of)));
+                settings.providers().stream()
+                        .collect(Collectors.toMap(
+                                SandboxProvider::name, provider -> Offers.of(provider, settings.models()))));
         heartbeats = cluster.producer("heartbeats", Map.of());
         // From the end: nothing can have been assigned to this boot before its first heartbeat.
         assignments = new TopicFollower(

@@ -7,6 +7,8 @@ import java.util.Optional;
  * What one of a launcher's providers can honour.
  *
  * @param scriptedModel whether its sandboxes reach the launcher's host
+ * @param metered the harnesses whose model calls are counted, so that {@code limits.maxTokens} holds
+ * @param priced those of them that have prices, so that {@code limits.maxCostUsd} holds
  */
 public record Offer(
         boolean isolates,
@@ -14,9 +16,11 @@ public record Offer(
         boolean namedSnapshots,
         boolean packages,
         boolean scriptedModel,
-        boolean readOnly) {
+        boolean readOnly,
+        List<String> metered,
+        List<String> priced) {
     /** For a launcher that does not say. It would overlook the fields that it does not know, and checks the rest itself. */
-    public static final Offer UNSTATED = new Offer(true, false, false, false, true, true);
+    public static final Offer UNSTATED = new Offer(true, false, false, false, true, true, List.of(), List.of());
 
     /** The first field that cannot be honoured, if there is one. */
     public Optional<Lack> lack(RunRequest request) {
@@ -35,12 +39,47 @@ public record Offer(
         } else if (request.isReadOnly() && isolates && !readOnly) {
             return Optional.of(new Lack("policy.readOnly", "cannot keep an agent from becoming root", "Leave it out"));
         }
+        return lackOfMeter(request);
+    }
+
+    private Optional<Lack> lackOfMeter(RunRequest request) {
+        String harness = request.harness();
+        boolean costCap = request.limits().maxCostUsd() != null;
+        String field = costCap ? "limits.maxCostUsd" : "limits.maxTokens";
+        if (!request.limits().capsSpending()) {
+            return Optional.empty();
+        } else if (!scriptedModel) {
+            return Optional.of(
+                    new Lack(field, "cannot reach the launcher's host, where model calls are metered", "Leave it out"));
+        } else if (!metered.contains(harness)) {
+            return Optional.of(new Lack(
+                    field,
+                    "model calls of the %s harness do not pass through the key holder".formatted(harness),
+                    "Leave it out, or use a harness whose model Reins configures, with its keyHolder on",
+                    false));
+        } else if (costCap && !priced.contains(harness)) {
+            return Optional.of(new Lack(
+                    field,
+                    "the launcher has no prices for " + harness,
+                    "Set models.%s.prices in its configuration, or use limits.maxTokens".formatted(harness),
+                    false));
+        }
         return Optional.empty();
     }
 
-    public record Lack(String field, String cause, String remedy) {
+    /** @param ofProvider whether another provider might do */
+    public record Lack(String field, String cause, String remedy, boolean ofProvider) {
+        Lack(String field, String cause, String remedy) {
+            this(field, cause, remedy, true);
+        }
+
         /** @param able the providers on offer that could run the request */
         public Refusal refusal(String provider, List<String> able) {
+            if (!ofProvider) {
+                return new Refusal(
+                        ErrorCode.UNSUPPORTED,
+                        "`%s` cannot be enforced, since %s. %s.".formatted(field, cause, remedy));
+            }
             return new Refusal(
                     ErrorCode.UNSUPPORTED,
                     "`%s` is not supported by the %s provider, which %s. %s, or %s."

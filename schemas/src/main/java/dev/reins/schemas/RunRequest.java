@@ -169,6 +169,10 @@ public record RunRequest(
             @Nullable Long maxTokens,
             @Nullable Double maxCostUsd) {
 
+        public boolean capsSpending() {
+            return maxTokens != null || maxCostUsd != null;
+        }
+
         public Duration timeout() {
             return Duration.ofSeconds(requireNonNullElse(timeoutSeconds, 3600));
         }

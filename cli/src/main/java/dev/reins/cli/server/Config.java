@@ -230,6 +230,8 @@ public record Config(
         } else if (model.baseUrl() != null && !model.baseUrl().matches("https?://[^\\s/@]+(/\\S*)?")) {
             throw Field.invalid(
                     "models.%s.baseUrl".formatted(harness), "must be an http or https URL with no credentials in it");
+        } else if (model.prices() != null) {
+            model.prices().check("models.%s.prices".formatted(harness));
         }
     }
 

@@ -123,10 +123,8 @@ final class AgentStep {
         if (RunRequest.SCRIPTED_MODEL.equals(run.request().model())) {
             return new Placement.Model(leaseScriptedModel(), RunRequest.SCRIPTED_MODEL);
         }
-        ModelSettings settings = run.services()
-                .settings()
-                .models()
-                .getOrDefault(run.harness().name(), new ModelSettings(null, null, null));
+        ModelSettings settings =
+                ModelSettings.of(run.harness(), run.services().settings().models());
         String name = run.request().model() != null ? run.request().model() : settings.model();
         return run.harness()
                 .vendor()

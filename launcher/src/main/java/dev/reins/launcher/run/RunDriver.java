@@ -189,7 +189,7 @@ public final class RunDriver {
         masker = credentials.masker();
         SandboxProvider provider = provider();
         if (log.progress().place().isEmpty()) {
-            Offers.check(provider, assignment.request());
+            Offers.check(provider, services.settings().models(), assignment.request());
         }
         var recipe = new SnapshotRecipe(
                 key, assignment.request(), credentials, services, provider, spec(provider, succession(log)), token());

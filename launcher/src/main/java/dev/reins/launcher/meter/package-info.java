@@ -1,0 +1,4 @@
+@NullMarked
+package dev.reins.launcher.meter;
+
+import org.jspecify.annotations.NullMarked;
