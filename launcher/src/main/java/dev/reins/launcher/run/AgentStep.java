@@ -50,7 +50,7 @@ final class AgentStep {
                 .pin()
                 .filter(_ -> run.request().command().isEmpty())
                 .map(any -> any.on(run.sandbox().architecture()));
-        List<Path> tools = pin.isPresent() ? List.of(install(pin.get())) : List.of();
+        List<Path> tools = pin.isPresent() ? List.of(supply(pin.get())) : List.of();
         Optional<CommandPolicy> policy = CommandPolicy.of(run.request());
         Optional<CommandPolicy> gated = policy.filter(_ -> run.harness().isGated());
         var placement = new Placement(
@@ -107,7 +107,16 @@ final class AgentStep {
         }
     }
 
-    private Path install(Pin pin) throws IOException, InterruptedException {
+    /** As part of setup: a slow upload can be cancelled, and is not held against the agent's own start. */
+private Path supply(Pin pin) throws IOException, InterruptedException {
+Path tool = install(pin);
+if (run.progress().beganAt(STEP).isEmpty() && run.sandbox().lacksTool(tool)) {
+run.steps().await("Copying %s into the sandbox".formatted(pin.name()), setupDeadline, () -> { run.sandbox().supplyTool(tool); return tool; });
+}
+return tool;
+}
+
+private Path install(Pin pin) throws IOException, InterruptedException {
         PinCache pins = run.services().pins();
         Optional<Path> installed = pins.installed(pin);
         return installed.isPresent()

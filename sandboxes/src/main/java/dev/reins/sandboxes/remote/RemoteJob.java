@@ -38,7 +38,7 @@ record RemoteJob(RemoteSandbox sandbox, String name) implements Job {
         }
         for (Path tool : spec.tools()) {
             if (missing.contains(Tools.nameOf(tool))) {
-                sandbox.options().tools().supply(sandbox.shell().box(), tool, facts.tools());
+                sandbox.supplyTool(tool);
             }
         }
         missing = sandbox.shell().run(purpose, script, files, launch).all("missing");

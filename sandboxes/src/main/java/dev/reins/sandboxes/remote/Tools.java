@@ -12,20 +12,20 @@ public final class Tools {
     /** Installs the tool under its own name in the directory, once and atomically. The box need not be a sandbox. */
     public static void install(Box box, Path tool, String directory) throws IOException {
         var shell = new Shell(box, Script.Rise.UNKNOWN);
-        String purpose = "install %s in the sandbox".formatted(nameOf(tool));
-        Script script = Script.of("tools.sh").with("directory", directory).with("tool", nameOf(tool));
-        if (!shell.run(purpose, script).has("installed")) {
-            try (var scratch = Scratch.make()) {
-                Path file = scratch.directory().resolve("archive");
-                shell.patient()
-                        .run(
-                                purpose,
-                                script,
-                                Archive.ofTree(tool, mode -> (mode & 0100) == 0 ? 0644 : 0755, file),
-                                null);
-            }
-        }
-    }
+        if (!isInstalled(shell, tool, directory)) {
+try (var scratch = Scratch.make()) {
+shell.patient().run(purpose(tool), script(tool, directory), PackedTools.of(tool, scratch), null);
+} } }
+
+static boolean isInstalled(Shell shell, Path tool, String directory) throws IOException {
+return shell.run(purpose(tool), script(tool, directory)).has("installed");
+}
+
+private static String purpose(Path tool) { return "install %s in the sandbox".formatted(nameOf(tool)); }
+
+private static Script script(Path tool, String directory) {
+return Script.of("tools.sh").with("directory", directory).with("tool", nameOf(tool));
+}
 
     static String nameOf(Path tool) {
         return String.valueOf(tool.toAbsolutePath().normalize().getFileName());
