@@ -1,8 +1,9 @@
 package dev.reins.system;
 
-import dev.reins.sandboxes.fixture.Podman;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.reins.sandboxes.fixture.Podman;
 import dev.reins.system.fixture.Api;
 import dev.reins.system.fixture.Docker;
 import dev.reins.system.fixture.Gate;
@@ -18,8 +19,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
-
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** A thread outlives its sandbox. Its turns are all submitted at once, since the shared server soon forgets an idle one. */
 @ExtendWith(SharedServer.class)
@@ -39,8 +38,12 @@ class ArchivesIT {
                     .with("secrets", List.of("API_TOKEN"))
                     .with("env.WORD", "built")
                     .with("workspace.packages", List.of("greeter"))
-                    .with("workspace.setup", List.of("mkdir -p node_modules; echo $WORD >node_modules/dep; echo setup >>log; touch generated"));
-            Request second = turn(Request.codex("RUN: greet; cat log node_modules/dep; ls -A; zcat %s/* | grep -ac 's3cret-[7]f4c'".formatted("/mnt/reins")));
+                    .with(
+                            "workspace.setup",
+                            List.of(
+                                    "mkdir -p node_modules; echo $WORD >node_modules/dep; echo setup >>log; touch generated"));
+            Request second = turn(Request.codex(
+                    "RUN: greet; cat log node_modules/dep; ls -A; zcat /mnt/reins/* | grep -ac 's3cret-[7]f4c'"));
             submitWithAPause(first, between, second);
             JsonNode before = api.awaitEnd(first.id(), "succeeded");
             String sandbox = placeOf(first);
@@ -50,46 +53,69 @@ class ArchivesIT {
 
             JsonNode after = api.awaitEnd(second.id(), "succeeded");
             assertThat(before.path("warnings")).isEmpty();
-            assertThat(after.path("result").asText()).contains("greetings\nsetup\nsum-42\nbuilt\n.git\nlog\nnode_modules\n0");
-            assertThat(after.path("warnings").toString()).contains("sandbox was gone", first.id(), "node_modules").doesNotContain("is lost");
+            assertThat(after.path("result").asText())
+                    .contains("greetings\nsetup\nsum-42\nbuilt\n.git\nlog\nnode_modules\n0");
+            assertThat(after.path("warnings").toString())
+                    .contains("sandbox was gone", first.id(), "node_modules")
+                    .doesNotContain("is lost");
             assertThat(sessionOf(second)).isEqualTo(sessionOf(first));
             assertThat(after.at("/changes/files").asInt(-1)).isZero();
-            Reins.eventually().pollInterval(Duration.ofSeconds(1)).untilAsserted(() -> assertThat(Podman.shared().run("volume", "ls")).doesNotContain(sandbox));
+            Reins.eventually()
+                    .pollInterval(Duration.ofSeconds(1))
+                    .untilAsserted(() ->
+                            assertThat(Podman.shared().run("volume", "ls")).doesNotContain(sandbox));
         }
     }
 
     @Test
     void aFailedSaveAStaleArchiveAndADamagedOneAreAllToldOf() throws IOException {
-        try (var lostAt = new Gate(); var damagedAt = new Gate()) {
+        try (var lostAt = new Gate();
+                var damagedAt = new Gate()) {
             Request failed = Docker.on(turn("echo one >log; false"));
-            Request otherImage = turn("true").with("sandbox.provider", "docker").with("sandbox.image", "localhost/other:1");
+            Request otherImage =
+                    turn("true").with("sandbox.provider", "docker").with("sandbox.image", "localhost/other:1");
             Request unsaved = turn("echo two >>log; mkdir /mnt/reins/3.home.tar.gz");
             Request lost = turn("rmdir /mnt/reins/3.*; echo three >>log; " + lostAt.pass());
             Request restored = turn("cat log");
             Request damaging = turn("echo >>/mnt/reins/5.home.tar.gz; " + damagedAt.pass());
             Request refused = turn("true");
-            List.of(failed, otherImage, unsaved, lost, restored, damaging, refused).forEach(api::submit);
+            List.of(failed, otherImage, unsaved, lost, restored, damaging, refused)
+                    .forEach(api::submit);
             lostAt.awaitArrival();
             Podman.shared().run("rm", "--force", "--time=0", placeOf(lost));
             damagedAt.awaitArrival();
             Podman.shared().run("rm", "--force", "--time=0", placeOf(damaging));
 
-            assertThat(api.awaitEnd(otherImage.id(), "failed").at("/error/message").asText()).contains("sandbox.image", "differs");
-            assertThat(api.awaitEnd(unsaved.id(), "succeeded").path("warnings").toString()).contains("files were not saved");
-            assertThat(api.awaitEnd(lost.id(), "failed").at("/error/code").asText()).isEqualTo("sandbox_lost");
-            assertThat(api.awaitEnd(restored.id(), "succeeded").path("warnings").toString()).contains(failed.id(), "is lost");
+            assertThat(api.awaitEnd(otherImage.id(), "failed")
+                            .at("/error/message")
+                            .asText())
+                    .contains("sandbox.image", "differs");
+            assertThat(api.awaitEnd(unsaved.id(), "succeeded").path("warnings").toString())
+                    .contains("files were not saved");
+            assertThat(api.awaitEnd(lost.id(), "failed").at("/error/code").asText())
+                    .isEqualTo("sandbox_lost");
+            assertThat(api.awaitEnd(restored.id(), "succeeded").path("warnings").toString())
+                    .contains(failed.id(), "is lost");
             assertThat(api.stdout(restored.id()).text()).isEqualTo("one\n");
-            assertThat(api.awaitEnd(refused.id(), "failed").at("/error/message").asText()).contains(restored.id(), "damaged");
+            assertThat(api.awaitEnd(refused.id(), "failed").at("/error/message").asText())
+                    .contains(restored.id(), "damaged");
         }
     }
 
     /** A run outside the thread holds the second turn's concurrency key until the gate opens. */
     private void submitWithAPause(Request first, Gate pause, Request second) {
-        List.of(first, Request.shell(pause.pass()), second).forEach(run -> api.submit(run.with("concurrencyKey", thread)));
+        List.of(first, Request.shell(pause.pass()), second)
+                .forEach(run -> api.submit(run.with("concurrencyKey", thread)));
     }
 
     private String sessionOf(Request run) {
-        return api.journal(run.id()).texts("stdout").stream().map(Api::parse).filter(line -> line.has("thread_id")).findFirst().orElseThrow().path("thread_id").asText();
+        return api.journal(run.id()).texts("stdout").stream()
+                .map(Api::parse)
+                .filter(line -> line.has("thread_id"))
+                .findFirst()
+                .orElseThrow()
+                .path("thread_id")
+                .asText();
     }
 
     private String placeOf(Request run) {

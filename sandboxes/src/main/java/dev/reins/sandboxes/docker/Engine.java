@@ -74,8 +74,9 @@ final class Engine implements AutoCloseable {
             return status < 400;
         }
 
+        /** Podman answers 500 for a container that is removed while it is being described. */
         boolean isMissing() {
-            return status == 404;
+            return status == 404 || (status == 500 && message().endsWith("no such container"));
         }
 
         JsonNode json(String purpose) throws IOException {
