@@ -2,6 +2,7 @@ package dev.reins.sandboxes;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -46,6 +47,16 @@ default void supplyTool(Path tool) throws IOException {}
      * The files become the jobs' own, so none may be a hard link to a file that is kept elsewhere.
      */
     void fillWorkspace(Filler filler) throws IOException, InterruptedException;
+
+    /**
+     * Opens a regular file of any size, at an absolute path as jobs see it. It is read with their rights and their view,
+     * so a link leads nowhere that they could not go. Call it only while no job runs, and for one file at a time. A
+     * transfer that breaks is not resumed. Reading may block a thread's carrier.
+     *
+     * @param deadline for the whole transfer
+     * @throws Download.Unreadable if it is missing, closed to jobs, or a directory, a FIFO or a device
+     */
+    Download read(String path, Duration deadline) throws IOException;
 
     /** Lends an empty directory on this host, which goes after the work or, if the caller dies, with the sandbox. */
     <T> T withScratch(ScratchWork<T> work) throws IOException, InterruptedException;

@@ -11,9 +11,11 @@ import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.AbstractList;
 import java.util.Collections;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -569,6 +571,34 @@ public abstract class SandboxProviderContract {
             assertThat(transcript.stderr()).contains("at most");
         }
         assertThat(Transcript.toEnd(job).unreadQuestions()).hasSize(1);
+    }
+
+    @Test
+    void readsOutRegularFilesAsAJobWouldAndNothingElse() throws Exception {
+        String odd = "-it's \n$(é)";
+        String sum = output(command("sh", "-c", """
+                head -c 3000000 /dev/urandom >"./$0"; : >empty; mkfifo fifo; ln -s "./$0" link; ln -s /dev/zero endless
+                ln -s /etc/shadow shadow; sha256sum <link
+                """, odd));
+        Duration deadline = Duration.ofMinutes(1);
+
+        for (String name : List.of(odd, "link")) {
+            try (Download file = sandbox.read(sandbox.workspace() + "/" + name, deadline)) {
+                assertThat(file.size()).isEqualTo(3_000_000);
+                assertThat(sum)
+                        .startsWith(HexFormat.of()
+                                .formatHex(MessageDigest.getInstance("SHA-256").digest(file.readAllBytes())));
+            }
+        }
+        try (Download file = sandbox.read(sandbox.workspace() + "/empty", deadline)) {
+            assertThat(file.readAllBytes()).isEmpty();
+        }
+        for (String name : List.of("fifo", "endless", ".", provider.isolates() ? "shadow" : "missing")) {
+            assertThatIOException()
+                    .as(name)
+                    .isThrownBy(() -> sandbox.read(sandbox.workspace() + "/" + name, deadline))
+                    .isInstanceOf(Download.Unreadable.class);
+        }
     }
 
     @Test

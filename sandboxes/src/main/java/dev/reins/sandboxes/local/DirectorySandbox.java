@@ -1,6 +1,9 @@
 package dev.reins.sandboxes.local;
 
+import dev.reins.sandboxes.Download;
 import dev.reins.sandboxes.Job;
+import dev.reins.sandboxes.JobSpec;
+import dev.reins.sandboxes.Restraints;
 import dev.reins.sandboxes.Sandbox;
 import dev.reins.sandboxes.SandboxFile;
 import dev.reins.sandboxes.supervisor.Supervisor;
@@ -10,8 +13,10 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -83,6 +88,27 @@ record DirectorySandbox(Layout layout, Layout held, Confinement confinement, Wat
             }
             return Files.move(fresh, held.workspace(), StandardCopyOption.ATOMIC_MOVE);
         });
+    }
+
+    @Override
+    public Download read(String path, Duration deadline) throws IOException {
+        if (!Files.isDirectory(held.jobs())) {
+            throw new IOException("The sandbox %s was removed, or has a later owner.".formatted(layout.directory()));
+        }
+        // Only in a job's own view are links safe to follow, and a snapshot's files there at all.
+        var reader = new JobSpec(
+                Download.command(path, true),
+                Map.of(),
+                Map.of(),
+                new byte[0],
+                false,
+                List.of(),
+                0,
+                Duration.ZERO,
+                new Restraints(true, Map.of(), Map.of()));
+        var argv = new ArrayList<>(confinement.wrapper(layout, spool(layout, "read"), reader));
+        argv.addAll(reader.argv());
+        return Download.of(path, Programs.open(argv, deadline));
     }
 
     @Override

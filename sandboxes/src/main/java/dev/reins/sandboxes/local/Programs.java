@@ -2,6 +2,8 @@ package dev.reins.sandboxes.local;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.reins.sandboxes.supervisor.Supervisor;
+import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
@@ -15,6 +17,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Collectors;
 
 /** Runs the host's programs, each within a deadline and with nothing of this process's environment but its PATH. */
 final class Programs {
@@ -42,6 +45,27 @@ final class Programs {
     static String start(String purpose, List<String> argv, byte[] input) throws IOException {
         Process process = spawn(argv);
         return within(START_DEADLINE, purpose, process, () -> converse(process, input));
+    }
+
+    /** Starts a program, and gives its stdout. It is killed at the deadline, or when that is closed. */
+    static InputStream open(List<String> argv, Duration deadline) throws IOException {
+        // On stdin, the words are safe from the locale of this process.
+        String script = "exec timeout -s KILL %d %s </dev/null 2>/dev/null\n"
+                .formatted(
+                        Math.max(1, deadline.toSeconds()),
+                        argv.stream()
+                                .map(word -> Supervisor.quote(word, "A path"))
+                                .collect(Collectors.joining(" ")));
+        Process process = spawn(List.of("/bin/sh"));
+        try (OutputStream stdin = process.getOutputStream()) {
+            stdin.write(script.getBytes(UTF_8));
+        }
+        return new FilterInputStream(process.getInputStream()) {
+            @Override
+            public void close() {
+                process.destroy();
+            }
+        };
     }
 
     private static Process spawn(List<String> argv) throws IOException {

@@ -1,5 +1,6 @@
 package dev.reins.sandboxes.remote;
 
+import dev.reins.sandboxes.Download;
 import dev.reins.sandboxes.FencingToken;
 import dev.reins.sandboxes.Job;
 import dev.reins.sandboxes.Sandbox;
@@ -8,6 +9,7 @@ import dev.reins.sandboxes.supervisor.Supervisor;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -134,6 +136,27 @@ public void supplyTool(Path tool) throws IOException { options().tools().supply(
             return shell.patient()
                     .run("fill the workspace", script("fill_workspace").withArguments(facts.asUser()), archive, null);
         });
+    }
+
+    @Override
+    public Download read(String path, Duration deadline) throws IOException {
+        Box box = shell.box();
+        Script reader = script("as_owner").withArguments(facts.asUser());
+        if (box.streams()) {
+            return Download.of(
+                    path,
+                    box.open(reader.withArguments(Download.command(path, true)).text(facts.rise()), deadline));
+        }
+        // Such a box's daemon serves any process in it, so it can read nothing that a job could not have.
+        Report report = shell.run("read " + path, reader.withArguments(Download.command(path, false)));
+        long size = Download.sizeIn(
+                path,
+                report.output()
+                        .lines()
+                        .filter(line -> line.startsWith("@"))
+                        .findFirst()
+                        .orElseThrow());
+        return new Download(path, size, box.download(path, deadline));
     }
 
     @Override

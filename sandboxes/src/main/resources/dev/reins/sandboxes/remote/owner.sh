@@ -162,6 +162,14 @@ fill_workspace() {
   "$@" tar -xzpf - --warning=no-timestamp -C "$workspace" <"$work/archive"
 }
 
+# as_owner COMMAND...: for one that only reads, and may take long, so it does not keep the lock.
+as_owner() {
+  hold
+  lift_restraints
+  exec 9>&-
+  "$@"
+}
+
 list_jobs() {
   for spool in "$base"/jobs/*/stdout "$base"/jobs/.*/stdout; do
     [ ! -e "$spool" ] || { spool=${spool%/stdout} && echo "@job ${spool##*/}"; }

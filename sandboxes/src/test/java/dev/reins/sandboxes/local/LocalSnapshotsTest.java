@@ -17,6 +17,7 @@ import dev.reins.sandboxes.Transcript;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -75,6 +76,9 @@ class LocalSnapshotsTest {
         Sandbox sandbox = warm("warm");
 
         assertThat(Path.of(provider.placeFor("warm"), "workspace/bulk")).doesNotExist();
+        try (var file = sandbox.read("/workspace/bulk/file", Duration.ofMinutes(1))) {
+            assertThat(file).hasContent("saved\n");
+        }
         assertThat(run(sandbox, "git init -q; git add src; git mv src lib; cat lib/file"))
                 .isEqualTo("saved\n");
     }
