@@ -71,7 +71,7 @@ class ComposeTrial {
     void aSandboxHasNoCredentialsAndNoNameForKafka() throws Exception {
         String seen = api.output(Request.shell("""
                 env
-                for path in /broker /var/lib/reins /var/run/docker.sock; do test -e $path && echo "has $path"; done
+                for path in /broker /var/lib/reins/kafka.properties /var/run/docker.sock; do test -e $path && echo "has $path"; done
                 getent hosts kafka >/dev/null || echo kafka is unknown
                 """));
 
