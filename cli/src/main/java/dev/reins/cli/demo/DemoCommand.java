@@ -73,21 +73,23 @@ public final class DemoCommand implements Callable<Integer> {
         terminal.say(Style.BOLD, "The real Codex CLI will fix a typo, led by a scripted model that needs no key.");
         Pin pin = Harnesses.require(DemoScript.HARNESS).pin().orElseThrow();
         Path codex = InstallCommand.install(pin, terminal).resolve(pin.executable());
-        Optional<String> problem = scratch.probeLocal();
+        Optional<String> problem = scratch.probe();
         if (Thread.interrupted()) {
             throw new InterruptedException();
-        } else if (problem.isPresent()) {
+        } else if (problem.isPresent() && !System.getProperty("os.name").equals("Linux")) {
+ throw new Refusal(ErrorCode.UNAVAILABLE, problem.get());
+} else if (problem.isPresent()) {
             terminal.warn(
                     problem.get()
                             + "\nThis demo is a fixed, harmless script, so it goes on with NO SANDBOX, on the `host` provider. Other runs are refused until that is put right.");
             Files.writeString(scratch.data().config(), "launcher: { providers: [host] }\n");
         }
-        try (var _ =
-                Activity.announce(terminal, "Starting a temporary server: Kafka, projector, launcher and gateway")) {
+        scratch.pullImage(terminal);
+try (var _ = Activity.announce(terminal, "Starting a temporary server: Kafka, projector, launcher and gateway")) {
             new LocalServer(scratch.data()).start(0, null);
         }
         try (var api = new Api(() -> Endpoint.of(scratch.data()))) {
-            watch(api, Api.typed(api.submit(DemoScript.request(problem.isEmpty(), codex), terminal::warn)));
+            watch(api, Api.typed(api.submit(DemoScript.request(scratch.runId(), problem.isEmpty(), codex), terminal::warn)));
         }
     }
 

@@ -34,9 +34,9 @@ final class DemoScript {
 
     private DemoScript() {}
 
-    static RunRequest request(boolean isolated, Path codex) {
+    static RunRequest request(String runId, boolean isolated, Path codex) {
         ObjectNode request = Json.object()
-                .put("runId", "demo")
+                .put("runId", runId)
                 .put("harness", HARNESS)
                 .put("model", RunRequest.SCRIPTED_MODEL)
                 .put("prompt", PROMPT);

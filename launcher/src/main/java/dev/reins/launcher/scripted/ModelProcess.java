@@ -22,7 +22,7 @@ final class ModelProcess {
     private ModelProcess() {}
 
     static void main(String[] arguments) throws IOException, InterruptedException {
-        leaveTheTerminal();
+        OwnSession.begin();
         String instance = arguments[0];
         Path directory = Path.of("").toAbsolutePath();
         Optional<ProcessHandle> starter = ProcessHandle.current().parent();
@@ -40,17 +40,7 @@ final class ModelProcess {
         }
     }
 
-    /** So that Ctrl-C at the launcher spares it. macOS has the call, but no program of that name. */
-    @SuppressWarnings("restricted")
-    private static void leaveTheTerminal() {
-        Linker linker = Linker.nativeLinker();
-        try {
-            linker.downcallHandle(linker.defaultLookup().findOrThrow("setsid"), FunctionDescriptor.ofVoid())
-                    .invokeExact();
-        } catch (Throwable e) {
-            throw new IllegalStateException(e);
-        }
-    }
+    
 
     /** A launcher writes its lease and then reads the record, so one of us sees what the other did. */
     private static void retireUnlessLeased(Path directory, String instance) throws IOException, InterruptedException {

@@ -21,7 +21,9 @@ public final class HostArchive {
         Path archive = scratch.resolve("copy.tar");
         HostSource.copy(source, ref, 1, copy, hidden, limit);
         var tar = new ProcessBuilder("tar", "-cf", archive.toString(), "--exclude=.git", "-C", copy.toString(), ".");
-        HostCommand packed =
+        // Else the tar of macOS adds a ._ file beside each that has extended attributes.
+tar.environment().put("COPYFILE_DISABLE", "1");
+HostCommand packed =
                 HostCommand.run(tar, new byte[0], new TimeLimit("Packing " + source, limit), "Install tar.");
         if (packed.status() != 0) {
             throw new IOException("%s cannot be packed: %s".formatted(source, packed.stderr()));

@@ -23,9 +23,23 @@ record Containers(Engine engine, DockerSettings settings) {
     /** A shell that waits reaps every orphan, and as the first process it cannot be killed from inside. */
     private static final String INIT = "command -v sleep || exit; while :; do sleep 2147483647 & wait; done";
 
-    record Container(String id, boolean running, JsonNode config) {
+    record Container(JsonNode description) {
+        String id() {
+            return description.path("Id").asText();
+        }
+
+        /** Docker counts a paused one as running, and Podman does not. */
+        boolean running() {
+            return description.at("/State/Running").asBoolean()
+                    || description.at("/State/Paused").asBoolean();
+        }
+
         String label(String name) {
-            return config.path("Labels").path(name).asText();
+            return description.at("/Config/Labels").path(name).asText();
+        }
+
+        List<String> mountPoints() {
+            return description.path("Mounts").findValuesAsText("Destination");
         }
     }
 
@@ -38,11 +52,7 @@ record Containers(Engine engine, DockerSettings settings) {
         }
         return engine.get("/containers/" + name + "/json")
                 .found("describe a container")
-                .map(it -> new Container(
-                        it.path("Id").asText(),
-                        it.at("/State/Running").asBoolean()
-                                || it.at("/State/Paused").asBoolean(),
-                        it.path("Config")))
+                .map(Container::new)
                 .filter(it -> it.label(Labels.SANDBOX).equals(name));
     }
 
@@ -83,6 +93,7 @@ record Containers(Engine engine, DockerSettings settings) {
     void start(String name, Container container) throws IOException {
         Engine.Answer answer = engine.post("/containers/" + container.id() + "/start");
         if (!answer.isOk() && find(name).filter(Container::running).isEmpty()) {
+            remove(container.id());
             throw new SandboxRefusal(
                     SandboxRefusal.Kind.INVALID,
                     "The sandbox's container does not start: %s. Its image must be for Linux on the engine's processor and have /bin/sh, and providers.docker must suit the engine."

@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -101,20 +102,26 @@ record DockerBox(Engine engine, String id) implements Box {
     }
 
     /** Engines differ in how they refuse a call on a container that has ended, so its state is asked for. */
-    private IOException goneOr(IOException failure) throws IOException {
+    private IOException goneOr(IOException failure) {
         if (Thread.currentThread().isInterrupted()) {
             return failure;
         }
-        Engine.Answer answer = engine.get("/containers/" + id + "/json");
-        if (answer.isMissing()) {
+        // Not a refusal, which would be final: an engine may be restarted under its containers.
+        IOException passing = new IOException(failure.getMessage(), failure);
+        Optional<JsonNode> container;
+        try {
+            container = engine.get("/containers/" + id + "/json").found("describe a container");
+        } catch (IOException _) {
+            return passing;
+        }
+        if (container.isEmpty()) {
             return new Gone("its container was removed");
         }
-        JsonNode state = answer.json("describe a container").path("State");
-        if (state.path("Running").asBoolean() || state.path("Paused").asBoolean()) {
-            return failure;
+        if (new Containers.Container(container.get()).running()) {
+            return passing;
         }
         return new Gone(
-                state.path("OOMKilled").asBoolean()
+                container.get().at("/State/OOMKilled").asBoolean()
                         ? "its container stopped, out of memory (see providers.docker.memoryMiB)"
                         : "its container was stopped");
     }

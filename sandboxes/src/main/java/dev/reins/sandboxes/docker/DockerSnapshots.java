@@ -5,6 +5,7 @@ import dev.reins.sandboxes.FencingToken;
 import dev.reins.sandboxes.SandboxSpec;
 import dev.reins.sandboxes.Snapshots;
 import dev.reins.sandboxes.remote.RemoteSandbox;
+import dev.reins.sandboxes.remote.Tools;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.OffsetDateTime;
@@ -73,7 +74,7 @@ record DockerSnapshots(Containers containers, Images images) implements Snapshot
         }
         Containers.Container container =
                 containers.find(place).orElseThrow(() -> new IOException("The sandbox %s is gone.".formatted(place)));
-        if (!container.config().path("Volumes").isEmpty()) {
+        if (!List.of(Tools.DIRECTORY, DockerVolumes.MOUNT).containsAll(container.mountPoints())) {
             throw new IOException(
                     "The image declares a VOLUME, which a snapshot would lack. Use one that does not, for runs to start warm.");
         }
