@@ -190,6 +190,7 @@ public final class RunDriver {
         SandboxProvider provider = provider();
         if (log.progress().place().isEmpty()) {
             Offers.check(provider, services.settings().models(), assignment.request());
+            fetchImage(provider, log);
         }
         var recipe = new SnapshotRecipe(
                 key, assignment.request(), credentials, services, provider, spec(provider, succession(log)), token());
@@ -214,7 +215,15 @@ public final class RunDriver {
                 new Steps(log, sandbox, jobNames(), wishes, masker));
     }
 
-    private static void work(RunContext run) throws IOException, InterruptedException {
+    /** Apart from the making of the sandbox, since a pull may take minutes, in which a cancel must be heard. */
+private void fetchImage(SandboxProvider provider, RunLog log) throws IOException, InterruptedException {
+ if (provider.abilities().images() && assignment.lineage().heritage() == null) {
+   SandboxSpec spec = spec(provider, succession(log));
+   new Chores(log, wishes).await("Fetching the image", Deadline.setup(assignment.request(), log.progress().startedAt()), () -> provider.snapshots().orElseThrow().base(spec));
+ }
+}
+
+private static void work(RunContext run) throws IOException, InterruptedException {
         new WorkspaceSetup(run).perform();
         PatchStep.markStart(run);
         new AgentStep(run).perform();

@@ -38,6 +38,7 @@ final class Steps {
     private final Sandbox sandbox;
     private final JobNames names;
     private final Wishes wishes;
+    private final Chores chores;
     private final Masker masker;
 
     /** Work of the launcher's own, which may be interrupted and repeated. */
@@ -61,6 +62,7 @@ final class Steps {
         this.sandbox = sandbox;
         this.names = names;
         this.wishes = wishes;
+        this.chores = new Chores(log, wishes);
         this.masker = masker;
     }
 
@@ -76,41 +78,8 @@ final class Steps {
         }
     }
 
-    /** Does a chore on a thread of its own, so that a cancel or the deadline can cut it short. */
     <T> T await(@Nullable String detail, Deadline deadline, Chore<T> chore) throws IOException, InterruptedException {
-        haltIfOver(deadline);
-        if (detail != null) {
-            log.status(StatusChange.to(RunStatus.PREPARING, detail));
-        }
-        var task = new FutureTask<>(chore::run);
-        wishes.onChange(() -> {
-            if (wishes.cancelled()) {
-                task.cancel(true);
-            }
-        });
-        haltIfOver(deadline);
-        // A long copy would hold a virtual thread's carrier throughout.
-        Thread thread = Thread.ofPlatform().daemon().start(task);
-        try {
-            return task.get(deadline.left(Instant.now()).toMillis(), TimeUnit.MILLISECONDS);
-        } catch (CancellationException e) {
-            throw new Halt(null);
-        } catch (TimeoutException e) {
-            throw new Halt(deadline.error());
-        } catch (ExecutionException e) {
-            if (Outcomes.isDiskFull(e)) {
-                throw new Halt(Outcomes.diskFull());
-            }
-            throw e.getCause() instanceof Refusal refusal
-                    ? refusal
-                    : new Refusal(
-                            ErrorCode.SETUP_FAILED,
-                            requireNonNullElse(requireNonNull(e.getCause()).getMessage(), e.toString()));
-        } finally {
-            task.cancel(true);
-            // So that it writes nothing into a sandbox that is being removed.
-            thread.join(STOP_GRACE);
-        }
+        return chores.await(detail, deadline, chore);
     }
 
     /** Runs a job to its end, or takes it over, journaling its output. Returns its exit status. */
@@ -131,7 +100,7 @@ final class Steps {
         if (progress.statusOf(step).isEmpty()) {
             if (progress.beganAt(step).isEmpty()) {
                 if (plan.role().isCancellable()) {
-                    haltIfOver(plan.deadline());
+                    chores.haltIfOver(plan.deadline());
                 }
                 if (plan.announcement() != null) {
                     log.status(plan.announcement());
@@ -169,7 +138,7 @@ final class Steps {
 
     /** Journals what is about to be done, unless the run is over by now. */
     void intend(Note note, Deadline deadline) {
-        haltIfOver(deadline);
+        chores.haltIfOver(deadline);
         log.note(note);
         log.confirm();
     }
@@ -181,13 +150,5 @@ final class Steps {
     /** Adds to the warnings of the run's final entry. */
     void warn(String text) {
         log.note(new Note.Warned(masker.mask(text)));
-    }
-
-    private void haltIfOver(Deadline deadline) {
-        if (wishes.cancelled()) {
-            throw new Halt(null);
-        } else if (deadline.isDue(Instant.now())) {
-            throw new Halt(deadline.error());
-        }
     }
 }

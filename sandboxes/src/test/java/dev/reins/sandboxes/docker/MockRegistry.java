@@ -2,13 +2,16 @@ package dev.reins.sandboxes.docker;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.sun.net.httpserver.HttpServer;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 
 /** A registry on loopback, with one image. */
@@ -18,7 +21,7 @@ final class MockRegistry implements AutoCloseable {
     private static final String UNKNOWN =
             "{\"errors\":[{\"code\":\"MANIFEST_UNKNOWN\",\"message\":\"manifest unknown\"}]}";
 
-    private final HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    private final ServerSocket server = new ServerSocket(0, 0, InetAddress.getLoopbackAddress());
     private final String imageId;
 
     MockRegistry() throws IOException, NoSuchAlgorithmException {
@@ -41,19 +44,35 @@ final class MockRegistry implements AutoCloseable {
                 config,
                 "/v2/empty/blobs/" + digest(layer),
                 layer);
-        server.createContext("/", exchange -> {
-            try (exchange) {
-                byte[] body = served.get(exchange.getRequestURI().getPath());
-                exchange.getResponseHeaders().set("Content-Type", body == null ? "application/json" : MANIFEST);
-                exchange.sendResponseHeaders(body == null ? 404 : 200, 0);
-                exchange.getResponseBody().write(body == null ? UNKNOWN.getBytes(UTF_8) : body);
+        Thread.startVirtualThread(() -> {
+            while (!server.isClosed()) {
+                try (Socket client = server.accept()) {
+                    answer(client, served);
+                } catch (IOException _) {
+                    // The client left, or the registry is closed.
+                }
             }
         });
-        server.start();
+    }
+
+    /** An engine tries TLS first, which the JDK's server would leave waiting for ten seconds. */
+    private static void answer(Socket client, Map<String, byte[]> served) throws IOException {
+        var request = new BufferedReader(new InputStreamReader(client.getInputStream(), UTF_8));
+        if (request.read() != 'G') {
+            return;
+        }
+        List<String> head = request.lines().takeWhile(line -> !line.isEmpty()).toList();
+        byte[] body = served.get(head.getFirst().split(" ")[1]);
+        client.getOutputStream()
+                .write("HTTP/1.0 %s\r\nContent-Type: %s\r\n\r\n"
+                        .formatted(
+                                body == null ? "404 Not Found" : "200 OK", body == null ? "application/json" : MANIFEST)
+                        .getBytes(UTF_8));
+        client.getOutputStream().write(body == null ? UNKNOWN.getBytes(UTF_8) : body);
     }
 
     String imageWithNoFiles() {
-        return "127.0.0.1:%d/empty".formatted(server.getAddress().getPort());
+        return "127.0.0.1:%d/empty".formatted(server.getLocalPort());
     }
 
     String imageId() {
@@ -66,7 +85,7 @@ final class MockRegistry implements AutoCloseable {
     }
 
     @Override
-    public void close() {
-        server.stop(0);
+    public void close() throws IOException {
+        server.close();
     }
 }
