@@ -43,8 +43,10 @@ record SandboxChecks(List<SandboxProvider> providers, PinCache pins) {
         Optional<String> problem = provider.probe();
         if (problem.isPresent()) {
             return Finding.problem(problem.get());
-        } else if (provider.hostRoute().isEmpty()) {
+        } else if (provider.abilities().namedSnapshots()) {
             return Finding.ok("It accepts the key, and has the configured snapshot.");
+        } else if (provider.abilities().images()) {
+            return Finding.ok("Its engine answers.");
         }
         return provider.isolates()
                 ? Finding.ok("It starts, and confines what runs in it.")
@@ -61,7 +63,7 @@ record SandboxChecks(List<SandboxProvider> providers, PinCache pins) {
         if (provider.probe().isPresent()) {
             return Finding.warning("Installed, but not tried. Mend the %s sandbox first.".formatted(provider.name()));
         }
-        if (provider.hostRoute().isEmpty()) {
+        if (provider.abilities().namedSnapshots()) {
             return Finding.ok(
                     "Installed. Not tried, as it would be uploaded to a %s sandbox.".formatted(provider.name()));
         }

@@ -1,39 +1,27 @@
 package dev.reins.launcher.run;
 
-import dev.reins.sandboxes.SandboxRefusal;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import dev.reins.schemas.RunError;
-import dev.reins.harnesses.Signal;
-import dev.reins.harnesses.policy.CommandPolicy;
-import dev.reins.launcher.secrets.Masker;
-import dev.reins.sandboxes.Job;
-import dev.reins.sandboxes.JobSpec;
-import dev.reins.sandboxes.Restraints;
-import dev.reins.sandboxes.Sandbox;
+
+import dev.reins.sandboxes.SandboxRefusal;
 import dev.reins.schemas.ErrorCode;
 import dev.reins.schemas.Refusal;
 import dev.reins.schemas.RunStatus;
 import dev.reins.schemas.StatusChange;
 import java.io.IOException;
-import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Work of the launcher's own for a run, which ends with a cancel or a deadline. */
 record Chores(RunLog log, Wishes wishes) {
     /** Does a chore on a thread of its own, so that a cancel or the deadline can cut it short. */
-    <T> T await(@Nullable String detail, Deadline deadline, Steps.Chore<T> chore) throws IOException, InterruptedException {
+    <T> T await(@Nullable String detail, Deadline deadline, Steps.Chore<T> chore)
+            throws IOException, InterruptedException {
         haltIfOver(deadline);
         if (detail != null) {
             log.status(StatusChange.to(RunStatus.PREPARING, detail));
@@ -55,7 +43,10 @@ record Chores(RunLog log, Wishes wishes) {
             throw new Halt(deadline.error());
         } catch (ExecutionException e) {
             if (Outcomes.isDiskFull(e)) {
-                throw new Halt(Outcomes.diskFull()); } else if (e.getCause() instanceof SandboxRefusal refusal) { throw refusal; }
+                throw new Halt(Outcomes.diskFull());
+            } else if (e.getCause() instanceof SandboxRefusal refusal) {
+                throw refusal;
+            }
             throw e.getCause() instanceof Refusal refusal
                     ? refusal
                     : new Refusal(

@@ -216,14 +216,18 @@ public final class RunDriver {
     }
 
     /** Apart from the making of the sandbox, since a pull may take minutes, in which a cancel must be heard. */
-private void fetchImage(SandboxProvider provider, RunLog log) throws IOException, InterruptedException {
- if (provider.abilities().images() && assignment.lineage().heritage() == null) {
-   SandboxSpec spec = spec(provider, succession(log));
-   new Chores(log, wishes).await("Fetching the image", Deadline.setup(assignment.request(), log.progress().startedAt()), () -> provider.snapshots().orElseThrow().base(spec));
- }
-}
+    private void fetchImage(SandboxProvider provider, RunLog log) throws IOException, InterruptedException {
+        if (provider.abilities().images() && assignment.lineage().heritage() == null) {
+            SandboxSpec spec = spec(provider, succession(log));
+            new Chores(log, wishes)
+                    .await(
+                            "Preparing the image",
+                            Deadline.setup(assignment.request(), log.progress().startedAt()),
+                            () -> provider.snapshots().orElseThrow().base(spec));
+        }
+    }
 
-private static void work(RunContext run) throws IOException, InterruptedException {
+    private static void work(RunContext run) throws IOException, InterruptedException {
         new WorkspaceSetup(run).perform();
         PatchStep.markStart(run);
         new AgentStep(run).perform();

@@ -1,8 +1,5 @@
 package dev.reins.launcher.run;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
 import dev.reins.harnesses.Signal;
 import dev.reins.harnesses.policy.CommandPolicy;
 import dev.reins.launcher.secrets.Masker;
@@ -10,22 +7,12 @@ import dev.reins.sandboxes.Job;
 import dev.reins.sandboxes.JobSpec;
 import dev.reins.sandboxes.Restraints;
 import dev.reins.sandboxes.Sandbox;
-import dev.reins.schemas.ErrorCode;
-import dev.reins.schemas.Refusal;
 import dev.reins.schemas.RunError;
-import dev.reins.schemas.RunStatus;
-import dev.reins.schemas.StatusChange;
 import java.io.IOException;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 

@@ -4,8 +4,6 @@ import dev.reins.launcher.pins.DirectoryLock;
 import dev.reins.launcher.source.TimeLimit;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.Linker;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -39,8 +37,6 @@ final class ModelProcess {
             }
         }
     }
-
-    
 
     /** A launcher writes its lease and then reads the record, so one of us sees what the other did. */
     private static void retireUnlessLeased(Path directory, String instance) throws IOException, InterruptedException {

@@ -11,7 +11,8 @@ public final class OwnSession {
     public static void begin() {
         Linker linker = Linker.nativeLinker();
         try {
-            linker.downcallHandle(linker.defaultLookup().findOrThrow("setsid"), FunctionDescriptor.ofVoid()).invokeExact();
+            linker.downcallHandle(linker.defaultLookup().findOrThrow("setsid"), FunctionDescriptor.ofVoid())
+                    .invokeExact();
         } catch (Throwable e) {
             throw new IllegalStateException(e);
         }

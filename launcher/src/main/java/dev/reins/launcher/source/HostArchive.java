@@ -22,8 +22,8 @@ public final class HostArchive {
         HostSource.copy(source, ref, 1, copy, hidden, limit);
         var tar = new ProcessBuilder("tar", "-cf", archive.toString(), "--exclude=.git", "-C", copy.toString(), ".");
         // Else the tar of macOS adds a ._ file beside each that has extended attributes.
-tar.environment().put("COPYFILE_DISABLE", "1");
-HostCommand packed =
+        tar.environment().put("COPYFILE_DISABLE", "1");
+        HostCommand packed =
                 HostCommand.run(tar, new byte[0], new TimeLimit("Packing " + source, limit), "Install tar.");
         if (packed.status() != 0) {
             throw new IOException("%s cannot be packed: %s".formatted(source, packed.stderr()));
