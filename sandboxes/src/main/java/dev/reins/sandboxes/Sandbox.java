@@ -27,11 +27,13 @@ public interface Sandbox {
     /** Where a job sees one of its {@link JobSpec#tools()}. */
     String toolPath(Path tool);
 
-/** Whether a tool has yet to be copied in. If so, the start of a job that needs it does that first. */
-default boolean lacksTool(Path tool) throws IOException { return false; }
+    /** Whether a tool has yet to be copied in. If so, the start of a job that needs it does that first. */
+    default boolean lacksTool(Path tool) throws IOException {
+        return false;
+    }
 
-/** Copies in a tool that it lacks, ahead of any job. That may take minutes, and keeps a processor busy. */
-default void supplyTool(Path tool) throws IOException {}
+    /** Copies in a tool that it lacks, ahead of any job. That may take minutes, and keeps a processor busy. */
+    default void supplyTool(Path tool) throws IOException {}
 
     /** Where the job of this name sees its desk: its {@link Restraints#deskFiles}, and the program {@code ask}, which sends its stdin as a {@link Spool.Question} and prints the answer. */
     String desk(String job);

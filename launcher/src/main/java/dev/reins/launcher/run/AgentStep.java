@@ -108,15 +108,18 @@ final class AgentStep {
     }
 
     /** As part of setup: a slow upload can be cancelled, and is not held against the agent's own start. */
-private Path supply(Pin pin) throws IOException, InterruptedException {
-Path tool = install(pin);
-if (run.progress().beganAt(STEP).isEmpty() && run.sandbox().lacksTool(tool)) {
-run.steps().await("Copying %s into the sandbox".formatted(pin.name()), setupDeadline, () -> { run.sandbox().supplyTool(tool); return tool; });
-}
-return tool;
-}
+    private Path supply(Pin pin) throws IOException, InterruptedException {
+        Path tool = install(pin);
+        if (run.progress().beganAt(STEP).isEmpty() && run.sandbox().lacksTool(tool)) {
+            run.steps().await("Copying %s into the sandbox".formatted(pin.name()), setupDeadline, () -> {
+                run.sandbox().supplyTool(tool);
+                return tool;
+            });
+        }
+        return tool;
+    }
 
-private Path install(Pin pin) throws IOException, InterruptedException {
+    private Path install(Pin pin) throws IOException, InterruptedException {
         PinCache pins = run.services().pins();
         Optional<Path> installed = pins.installed(pin);
         return installed.isPresent()

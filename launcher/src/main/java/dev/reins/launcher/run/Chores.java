@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.reins.sandboxes.SandboxRefusal;
+import dev.reins.sandboxes.remote.Box;
 import dev.reins.schemas.ErrorCode;
 import dev.reins.schemas.Refusal;
 import dev.reins.schemas.RunStatus;
@@ -44,6 +45,8 @@ record Chores(RunLog log, Wishes wishes) {
         } catch (ExecutionException e) {
             if (Outcomes.isDiskFull(e)) {
                 throw new Halt(Outcomes.diskFull());
+            } else if (e.getCause() instanceof Box.Gone gone) {
+                throw gone;
             } else if (e.getCause() instanceof SandboxRefusal refusal) {
                 throw refusal;
             }

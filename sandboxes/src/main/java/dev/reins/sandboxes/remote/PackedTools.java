@@ -1,5 +1,7 @@
 package dev.reins.sandboxes.remote;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.channels.FileChannel;
@@ -10,8 +12,6 @@ import java.nio.file.StandardOpenOption;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
-
-import static java.util.Objects.requireNonNull;
 
 /** Tools' archives, kept beside the tools: compressing a harness takes many seconds, and each new box may need it. */
 final class PackedTools {
@@ -36,7 +36,8 @@ final class PackedTools {
         }
         try {
             if (Files.notExists(kept)) {
-                Files.createDirectories(beside); keep(tool, kept);
+                Files.createDirectories(beside);
+                keep(tool, kept);
             }
             return new Archive.OnDisk(kept);
         } finally {
@@ -45,14 +46,20 @@ final class PackedTools {
     }
 
     /** Whole or not at all. The next attempt overwrites what a killed process left. */
-private static void keep(Path tool, Path kept) throws IOException {
-Path draft = Path.of(kept + ".draft");
-try (var others = FileChannel.open(Path.of(kept + ".lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE); var _ = others.lock()) {
-if (Files.notExists(kept)) {
-pack(tool, draft);
-try (var file = FileChannel.open(draft, StandardOpenOption.WRITE)) { file.force(true); }
-Files.move(draft, kept, StandardCopyOption.ATOMIC_MOVE);
-} } }
+    private static void keep(Path tool, Path kept) throws IOException {
+        Path draft = Path.of(kept + ".draft");
+        try (var others =
+                        FileChannel.open(Path.of(kept + ".lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+                var _ = others.lock()) {
+            if (Files.notExists(kept)) {
+                pack(tool, draft);
+                try (var file = FileChannel.open(draft, StandardOpenOption.WRITE)) {
+                    file.force(true);
+                }
+                Files.move(draft, kept, StandardCopyOption.ATOMIC_MOVE);
+            }
+        }
+    }
 
     private static Archive pack(Path tool, Path file) throws IOException {
         return Archive.ofTree(tool, mode -> (mode & 0100) == 0 ? 0644 : 0755, file);

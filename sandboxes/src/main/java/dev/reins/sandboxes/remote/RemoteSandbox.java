@@ -94,12 +94,17 @@ public final class RemoteSandbox implements Sandbox {
     }
 
     @Override
-public boolean lacksTool(Path tool) throws IOException { return !Tools.isInstalled(shell(), tool, facts().tools()); }
+    public boolean lacksTool(Path tool) throws IOException {
+        return !Tools.isInstalled(shell(), tool, facts().tools());
+    }
 
-@Override
-public void supplyTool(Path tool) throws IOException { options().tools().supply(shell().box(), tool, facts().tools()); }
+    @Override
+    public void supplyTool(Path tool) throws IOException {
+        options().tools().supply(shell().box(), tool, facts().tools());
+    }
 
-@Override public String toolPath(Path tool) {
+    @Override
+    public String toolPath(Path tool) {
         return facts.tools() + "/" + Tools.nameOf(tool);
     }
 

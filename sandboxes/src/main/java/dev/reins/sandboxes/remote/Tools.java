@@ -13,19 +13,23 @@ public final class Tools {
     public static void install(Box box, Path tool, String directory) throws IOException {
         var shell = new Shell(box, Script.Rise.UNKNOWN);
         if (!isInstalled(shell, tool, directory)) {
-try (var scratch = Scratch.make()) {
-shell.patient().run(purpose(tool), script(tool, directory), PackedTools.of(tool, scratch), null);
-} } }
+            try (var scratch = Scratch.make()) {
+                shell.patient().run(purpose(tool), script(tool, directory), PackedTools.of(tool, scratch), null);
+            }
+        }
+    }
 
-static boolean isInstalled(Shell shell, Path tool, String directory) throws IOException {
-return shell.run(purpose(tool), script(tool, directory)).has("installed");
-}
+    static boolean isInstalled(Shell shell, Path tool, String directory) throws IOException {
+        return shell.run(purpose(tool), script(tool, directory)).has("installed");
+    }
 
-private static String purpose(Path tool) { return "install %s in the sandbox".formatted(nameOf(tool)); }
+    private static String purpose(Path tool) {
+        return "install %s in the sandbox".formatted(nameOf(tool));
+    }
 
-private static Script script(Path tool, String directory) {
-return Script.of("tools.sh").with("directory", directory).with("tool", nameOf(tool));
-}
+    private static Script script(Path tool, String directory) {
+        return Script.of("tools.sh").with("directory", directory).with("tool", nameOf(tool));
+    }
 
     static String nameOf(Path tool) {
         return String.valueOf(tool.toAbsolutePath().normalize().getFileName());
