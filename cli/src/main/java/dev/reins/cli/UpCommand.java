@@ -1,12 +1,11 @@
 package dev.reins.cli;
 
-import dev.reins.launcher.scripted.OwnSession;
-
 import dev.reins.cli.server.BackgroundServer;
 import dev.reins.cli.server.Role;
 import dev.reins.cli.server.Server;
 import dev.reins.cli.server.ServerInfo;
 import dev.reins.cli.server.ServerOptions;
+import dev.reins.launcher.scripted.OwnSession;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.EnumSet;
@@ -51,13 +50,15 @@ final class UpCommand implements Callable<Integer> {
     @Option(names = "--detach", description = "Return once the server is ready, and leave it running.")
     private boolean detach;
 
-@Option(names = BackgroundServer.OWN_SESSION, hidden = true)
-private boolean ownSession;
+    @Option(names = BackgroundServer.OWN_SESSION, hidden = true)
+    private boolean ownSession;
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        if (ownSession) { OwnSession.begin(); }
-var options = new ServerOptions(data.directory(), port, config, roles, kafka);
+        if (ownSession) {
+            OwnSession.begin();
+        }
+        var options = new ServerOptions(data.directory(), port, config, roles, kafka);
         if (detach) {
             ServerInfo info = BackgroundServer.start(options);
             System.out.printf(

@@ -1,14 +1,14 @@
 package dev.reins.system;
 
-import java.io.IOException;
-
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.reins.system.fixture.Api;
 import dev.reins.system.fixture.Docker;
 import dev.reins.system.fixture.Reins;
 import dev.reins.system.fixture.Request;
 import dev.reins.system.fixture.SharedServer;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import org.junit.jupiter.api.Test;

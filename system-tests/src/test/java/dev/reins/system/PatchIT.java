@@ -128,7 +128,9 @@ class PatchIT {
 
     @Test
     void aStartThatCannotBeRecordedFailsNoRunUnlessChangesAreExpected() {
-        Request request = Request.shell("echo x >x").with("workspace.setup", List.of("touch ~/.reins")).with("env.REINS_NO_SNAPSHOT", "1");
+        Request request = Request.shell("echo x >x")
+                .with("workspace.setup", List.of("touch ~/.reins"))
+                .with("env.REINS_NO_SNAPSHOT", "1");
 
         JsonNode run = api.awaitEnd(api.submit(request), "succeeded");
 
@@ -179,7 +181,8 @@ class PatchIT {
                 echo clean >old; echo clean >"name-$API_TOKEN"; echo clean >innocent
                 """)
                 .with("secrets", List.of("API_TOKEN"))
-                .with("workspace.setup", List.of("echo \"$API_TOKEN\" | tee old >untouched")).with("env.REINS_NO_SNAPSHOT", "1");
+                .with("workspace.setup", List.of("echo \"$API_TOKEN\" | tee old >untouched"))
+                .with("env.REINS_NO_SNAPSHOT", "1");
 
         JsonNode run = api.awaitEnd(api.submit(request), "succeeded");
 

@@ -1,8 +1,5 @@
 package dev.reins.system;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -27,6 +24,8 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each setup leaves a random word, so two runs print the same only if they had one setup between them. */
 @ExtendWith(SharedServer.class)
@@ -65,7 +64,9 @@ class SnapshotsIT {
                 .with("workspace.source", Map.of("url", git.privateUrl(), "tokenSecret", "API_TOKEN"));
         Request second = again(request);
 
-        assertThat(api.output(request)).endsWith("\nfirst\nsetup\nsetup\nsetup\nstart\n").isEqualTo(api.output(second));
+        assertThat(api.output(request))
+                .endsWith("\nfirst\nsetup\nsetup\nsetup\nstart\n")
+                .isEqualTo(api.output(second));
         assertThat(api.journal(second.id()).texts("setup")).isEmpty();
         assertThat(api.show(second.id()).path("warnings")).isEmpty();
         assertThat(patch(second)).isEqualTo(patch(request)).endsWith(" first\n setup\n+agent\n");
@@ -124,7 +125,8 @@ class SnapshotsIT {
         git.commit("SKILL.md", "old\n");
         Request request = Request.codexStub("""
                 cat ~/word ~/.reins/skills/*/pack-1/SKILL.md; echo '{"type":"turn.completed"}'
-                echo turn >>bulk/turns; cat bulk/turns""").with("workspace.setup", List.of(WORD, "mkdir bulk; truncate -s 17M bulk/large"))
+                echo turn >>bulk/turns; cat bulk/turns""")
+                .with("workspace.setup", List.of(WORD, "mkdir bulk; truncate -s 17M bulk/large"))
                 .with("workspace.skills", List.of(Map.of("url", git.publicUrl())));
         String first = api.output(request);
         git.commit("SKILL.md", "new\n");
@@ -156,7 +158,8 @@ class SnapshotsIT {
             Request request = request("true", gate.pass());
             String maker = api.submit(request);
             gate.awaitArrival();
-            List<String> waiting = Stream.generate(() -> api.submit(again(request))).limit(3).toList();
+            List<String> waiting =
+                    Stream.generate(() -> api.submit(again(request))).limit(3).toList();
             waiting.forEach(id -> api.awaitLine(id, "status", WAITING));
             api.cancel(waiting.getFirst());
             api.awaitEnd(waiting.getFirst(), "cancelled");
@@ -222,25 +225,33 @@ class SnapshotsIT {
     }
 
     @ParameterizedTest
-@ValueSource(strings = {"docker", "daytona"})
-void aContainerStartsWarmWithItsPackagesUntilTheRefMovesAndNeverWithASecret(String provider) throws Exception {
-Request request = request("cat version /tmp/left /etc/left; dpkg -s greeter | grep Status; echo agent >>version",
-  "cp version /tmp/left; sudo cp version /etc/left; ! grep -q leak version || echo \"$API_TOKEN\" | sudo sh -c 'umask 77; cat >/root/token'")
- .with("sandbox.provider", provider).with("secrets", List.of("API_TOKEN")).with("workspace.packages", List.of("greeter")).with("workspace.source.url", git.publicUrl());
-Request second = again(request);
-Request moved = again(request);
+    @ValueSource(strings = {"docker", "daytona"})
+    void aContainerStartsWarmWithItsPackagesUntilTheRefMovesAndNeverWithASecret(String provider) throws Exception {
+        Request request = request(
+                        "cat version /tmp/left /etc/left; dpkg -s greeter | grep Status; echo agent >>version",
+                        "cp version /tmp/left; sudo cp version /etc/left; ! grep -q leak version || echo \"$API_TOKEN\" | sudo sh -c 'umask 77; cat >/root/token'")
+                .with("sandbox.provider", provider)
+                .with("secrets", List.of("API_TOKEN"))
+                .with("workspace.packages", List.of("greeter"))
+                .with("workspace.source.url", git.publicUrl());
+        Request second = again(request);
+        Request moved = again(request);
 
-assertThat(api.output(request)).endsWith("first\n".repeat(3) + "Status: install ok installed\n").isEqualTo(api.output(second));
-assertThat(patch(second)).endsWith(" first\n+agent\n");
-git.commit("version", "leak\n");
-assertThat(api.output(moved)).contains("leak\n".repeat(3));
-assertThat(api.show(moved.id()).path("warnings").toString()).contains("No snapshot", "holds a secret");
-}
+        assertThat(api.output(request))
+                .endsWith("first\n".repeat(3) + "Status: install ok installed\n")
+                .isEqualTo(api.output(second));
+        assertThat(patch(second)).endsWith(" first\n+agent\n");
+        git.commit("version", "leak\n");
+        assertThat(api.output(moved)).contains("leak\n".repeat(3));
+        assertThat(api.show(moved.id()).path("warnings").toString()).contains("No snapshot", "holds a secret");
+    }
 
-private Request request(String script, String... setup) {
+    private Request request(String script, String... setup) {
         return Request.shell("cat ~/word; " + script)
                 .with("env.TEST", test)
-                .with("workspace.setup", Stream.concat(Stream.of(WORD), Stream.of(setup)).toList());
+                .with(
+                        "workspace.setup",
+                        Stream.concat(Stream.of(WORD), Stream.of(setup)).toList());
     }
 
     private static Request again(Request request) {
@@ -256,7 +267,9 @@ private Request request(String script, String... setup) {
         return api.journal(request.id()).texts("control").stream()
                 .map(Api::parse)
                 .filter(note -> note.has("saveAs"))
-                .map(note -> reins.data().resolve("sandboxes/snapshots").resolve(note.path("saveAs").asText()))
+                .map(note -> reins.data()
+                        .resolve("sandboxes/snapshots")
+                        .resolve(note.path("saveAs").asText()))
                 .findFirst()
                 .orElseThrow();
     }

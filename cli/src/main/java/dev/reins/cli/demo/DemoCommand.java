@@ -77,19 +77,23 @@ public final class DemoCommand implements Callable<Integer> {
         if (Thread.interrupted()) {
             throw new InterruptedException();
         } else if (problem.isPresent() && !System.getProperty("os.name").equals("Linux")) {
- throw new Refusal(ErrorCode.UNAVAILABLE, problem.get());
-} else if (problem.isPresent()) {
+            throw new Refusal(ErrorCode.UNAVAILABLE, problem.get());
+        } else if (problem.isPresent()) {
             terminal.warn(
                     problem.get()
                             + "\nThis demo is a fixed, harmless script, so it goes on with NO SANDBOX, on the `host` provider. Other runs are refused until that is put right.");
             Files.writeString(scratch.data().config(), "launcher: { providers: [host] }\n");
         }
         scratch.pullImage(terminal);
-try (var _ = Activity.announce(terminal, "Starting a temporary server: Kafka, projector, launcher and gateway")) {
+        try (var _ =
+                Activity.announce(terminal, "Starting a temporary server: Kafka, projector, launcher and gateway")) {
             new LocalServer(scratch.data()).start(0, null);
         }
         try (var api = new Api(() -> Endpoint.of(scratch.data()))) {
-            watch(api, Api.typed(api.submit(DemoScript.request(scratch.runId(), problem.isEmpty(), codex), terminal::warn)));
+            watch(
+                    api,
+                    Api.typed(
+                            api.submit(DemoScript.request(scratch.runId(), problem.isEmpty(), codex), terminal::warn)));
         }
     }
 

@@ -27,9 +27,9 @@ import java.util.concurrent.TimeUnit;
 /** Starts {@code reins up} as a process that outlives this one and its terminal. */
 public final class BackgroundServer {
     /** The option by which the new process leaves the terminal. */
-public static final String OWN_SESSION = "--own-session";
+    public static final String OWN_SESSION = "--own-session";
 
-private static final Duration START_PATIENCE = Duration.ofMinutes(6);
+    private static final Duration START_PATIENCE = Duration.ofMinutes(6);
     private static final Duration EXIT_CHECK = Duration.ofMillis(200);
     private static final int MAX_QUOTED_CHARS = 4000;
 
@@ -49,7 +49,7 @@ private static final Duration START_PATIENCE = Duration.ofMinutes(6);
         List<String> command = new ArrayList<>(
                 List.of(requireNonNull(System.getProperty("reins.script"), "Start Reins with bin/reins")));
         command.addAll(options.toArguments());
-command.add(OWN_SESSION);
+        command.add(OWN_SESSION);
         try (WatchService changes = FileSystems.getDefault().newWatchService()) {
             data.root().register(changes, StandardWatchEventKinds.ENTRY_CREATE);
             Process server = new ProcessBuilder(command)

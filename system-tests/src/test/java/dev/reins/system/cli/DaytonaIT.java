@@ -1,7 +1,5 @@
 package dev.reins.system.cli;
 
-import dev.reins.system.fixture.Api;
-
 import static dev.reins.system.fixture.Reins.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.net.httpserver.HttpServer;
 import dev.reins.sandboxes.daytona.twin.DaytonaDouble;
+import dev.reins.system.fixture.Api;
 import dev.reins.system.fixture.Daytona;
 import dev.reins.system.fixture.Reins;
 import dev.reins.system.fixture.Request;
@@ -49,14 +48,17 @@ class DaytonaIT {
         var refusal = daytona.faults().on(".*").always().answer(401, "Invalid credentials");
         server = new Reins("daytona")
                 .env(Daytona.KEY_VARIABLE, DaytonaDouble.API_KEY)
-                .config(Daytona.config(daytona) + """
+                .config(Daytona.config(daytona)
+                        + """
                         secrets: { DAYTONA_API_KEY: { env: DAYTONA_API_KEY } }
                         models: { codex: { baseUrl: "%s" }, claude-code: { baseUrl: "http://127.0.0.1:%d" } }
                         """.formatted(blocked.baseUrl(), filter.getAddress().getPort()))
                 .start();
         assertThat(server.log()).contains("Runs on the daytona provider will be refused", "Invalid credentials");
         refusal.remove();
-        eventually().until(() -> server.api().post("/v1/runs", Request.shell("true")).status() == 202);
+        eventually()
+                .until(() ->
+                        server.api().post("/v1/runs", Request.shell("true")).status() == 202);
     }
 
     @AfterAll
@@ -86,7 +88,9 @@ class DaytonaIT {
         var cli = new Cli(home);
         cli.environment.put(Daytona.KEY_VARIABLE, DaytonaDouble.API_KEY);
 
-        assertThat(cli.run("doctor", "--data", server.data().toString()).exited(0).out())
+        assertThat(cli.run("doctor", "--data", server.data().toString())
+                        .exited(0)
+                        .out())
                 .containsPattern("ok +sandbox daytona")
                 .containsPattern("warning +network daytona +The sandbox cannot reach the model.*tiers 1 and 2")
                 .doesNotContain(DaytonaDouble.API_KEY);
@@ -108,7 +112,8 @@ class DaytonaIT {
 
         daytona.vanish(placeOf(run));
 
-        assertThat(server.api().awaitEnd(run, "failed").at("/error/code").asText()).isEqualTo("sandbox_lost");
+        assertThat(server.api().awaitEnd(run, "failed").at("/error/code").asText())
+                .isEqualTo("sandbox_lost");
         assertThat(server.api().stdout(run).text()).startsWith("up\nhal");
     }
 
@@ -121,7 +126,9 @@ class DaytonaIT {
         server.api().cancel(run);
 
         server.api().awaitEnd(run, "cancelled");
-        eventually().until(() -> daytona.sandboxes().stream().noneMatch(it -> it.getString("name").contains(place)));
+        eventually()
+                .until(() -> daytona.sandboxes().stream()
+                        .noneMatch(it -> it.getString("name").contains(place)));
     }
 
     private static String placeOf(String run) {

@@ -1,13 +1,12 @@
 package dev.reins.system.cli;
 
-import dev.reins.system.fixture.Daytona;
-import dev.reins.sandboxes.daytona.twin.DaytonaDouble;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.reins.harnesses.Pins;
 import dev.reins.launcher.pins.PinCache;
+import dev.reins.sandboxes.daytona.twin.DaytonaDouble;
+import dev.reins.system.fixture.Daytona;
 import dev.reins.system.fixture.Reins;
 import dev.reins.system.fixture.SharedServer;
 import java.io.IOException;
@@ -63,7 +62,7 @@ class DoctorIT {
         cli.environment.put("REINS_CACHE", cli.home.resolve("cache").toString());
         cli.environment.put(Daytona.KEY_VARIABLE, DaytonaDouble.API_KEY);
 
-Map<String, String> found = doctor(0, "--data", server.data().toString());
+        Map<String, String> found = doctor(0, "--data", server.data().toString());
         assertThat(found.get("server"))
                 .isEqualTo("ok It answers at %s."
                         .formatted(server.info().path("url").asText()));
@@ -123,4 +122,3 @@ Map<String, String> found = doctor(0, "--data", server.data().toString());
                                 + check.path("message").asText()));
     }
 }
-

@@ -1,7 +1,5 @@
 package dev.reins.system.takeover;
 
-import java.util.stream.Stream;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -26,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A run in each phase of a run's life, held there while its owner is lost, and what must be true of each afterwards. */
 final class Phases implements AutoCloseable {
@@ -66,18 +65,21 @@ final class Phases implements AutoCloseable {
     void enter(Sandboxes sandboxes, Path scratch) throws Exception {
         holdInCreation(sandboxes);
 
-Request stale = Request.shell("cat built").with("workspace.source.url", git.publicUrl()).with("workspace.setup", List.of("cat file >>built; echo built"));
-Request current = stale.with("runId", stale.id() + "-current").with("workspace.source.depth", 1);
-List.of(stale, current).forEach(api::output);
-git.git("branch", "new");
-hold("clone");
+        Request stale = Request.shell("cat built")
+                .with("workspace.source.url", git.publicUrl())
+                .with("workspace.setup", List.of("cat file >>built; echo built"));
+        Request current = stale.with("runId", stale.id() + "-current").with("workspace.source.depth", 1);
+        List.of(stale, current).forEach(api::output);
+        git.git("branch", "new");
+        hold("clone");
         git.holdAt(gates.get("clone"));
         submit("clone", Request.shell("cat file").with("workspace.source.url", git.publicUrl()));
         submit("stale snapshot", stale.with("runId", stale.id() + "-again"));
-submit("current snapshot", current.with("runId", current.id() + "-again"));
-Stream.of("stale snapshot", "current snapshot").forEach(phase -> api.awaitLine(runs.get(phase), "status", "Starting from the snapshot"));
+        submit("current snapshot", current.with("runId", current.id() + "-again"));
+        Stream.of("stale snapshot", "current snapshot")
+                .forEach(phase -> api.awaitLine(runs.get(phase), "status", "Starting from the snapshot"));
 
-Path source = Files.createDirectory(scratch.resolve("source"));
+        Path source = Files.createDirectory(scratch.resolve("source"));
         Exited.run(new ProcessBuilder("git", "init", source.toString()), "").successfully();
         Files.writeString(source.resolve("file"), "original\n");
         Files.writeString(source.resolve(".hold"), hold("copy"));
@@ -160,9 +162,11 @@ Path source = Files.createDirectory(scratch.resolve("source"));
         assertThat(journals.get("creation").texts("stdout")).containsExactly("made");
         assertThat(journals.get("clone").texts("stdout")).containsExactly("original");
         assertThat(journals.get("stale snapshot").texts("setup")).containsExactly("built");
-assertThat(journals.get("current snapshot").texts("setup")).isEmpty();
-for (String phase : List.of("stale snapshot", "current snapshot")) { assertThat(journals.get(phase).texts("stdout")).as(phase).containsExactly("original"); }
-assertThat(journals.get("copy").texts("stdout")).containsExactly("original", "changed");
+        assertThat(journals.get("current snapshot").texts("setup")).isEmpty();
+        for (String phase : List.of("stale snapshot", "current snapshot")) {
+            assertThat(journals.get(phase).texts("stdout")).as(phase).containsExactly("original");
+        }
+        assertThat(journals.get("copy").texts("stdout")).containsExactly("original", "changed");
         assertThat(journals.get("setup").texts("stdout")).containsExactly("one", "two");
         for (String phase : List.of("setup", "expect")) {
             List<String> words = journals.get(phase).texts("setup");
