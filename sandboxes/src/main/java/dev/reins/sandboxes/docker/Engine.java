@@ -61,6 +61,7 @@ final class Engine implements AutoCloseable {
     private final HttpClient client = vertx.createHttpClient(
             new HttpClientOptions().setKeepAlive(false), new PoolOptions().setHttp1MaxSize(MAX_CALLS));
     private volatile @Nullable Endpoint endpoint;
+    private volatile @Nullable JsonNode version;
 
     @FunctionalInterface
     interface Locator {
@@ -69,7 +70,7 @@ final class Engine implements AutoCloseable {
 
     private record Endpoint(Path socket, String versionPrefix) {}
 
-    record Answer(int status, String body) {
+    record Answer(int status, String body, String apiVersion) {
         boolean isOk() {
             return status < 400;
         }
@@ -196,27 +197,42 @@ final class Engine implements AutoCloseable {
         Endpoint known = endpoint;
         if (known == null) {
             Path socket = locator.socket();
-            JsonNode version = call(
-                            new Endpoint(socket, ""),
-                            HttpMethod.GET,
-                            "/version",
-                            HttpClientRequest::send,
-                            FIRST_PATIENCE)
-                    .json("tell its version");
-            int minor = Math.max(
-                    Math.min(API_MINOR, minor(version.path("ApiVersion"))), minor(version.path("MinAPIVersion")));
+            var unversioned = new Endpoint(socket, "");
+            int newest = minor(call(unversioned, HttpMethod.GET, "/_ping", HttpClientRequest::send, FIRST_PATIENCE)
+                    .apiVersion());
+            int minor = newest <= API_MINOR
+                    ? newest
+                    : Math.max(
+                            API_MINOR,
+                            minor(version(unversioned).path("MinAPIVersion").asText()));
             known = new Endpoint(socket, "/v1." + minor);
             endpoint = known;
         }
         return known;
     }
 
-    private static int minor(JsonNode version) throws IOException {
-        if (!version.asText().matches("1\\.\\d{1,4}")) {
+    /** What the engine says of itself. */
+    JsonNode version() throws IOException {
+        return version(endpoint());
+    }
+
+    /** Asked once and only when needed, since Podman searches the host's packages for it, which can take seconds. */
+    private JsonNode version(Endpoint at) throws IOException {
+        JsonNode known = version;
+        if (known == null) {
+            known = call(at, HttpMethod.GET, "/version", HttpClientRequest::send, PATIENCE)
+                    .json("tell its version");
+            version = known;
+        }
+        return known;
+    }
+
+    private static int minor(String version) throws IOException {
+        if (!version.matches("1\\.\\d{1,4}")) {
             throw new IOException(
                     "The container engine's socket does not serve Docker's API. Check providers.docker.host.");
         }
-        return Integer.parseInt(version.asText().substring(2));
+        return Integer.parseInt(version.substring(2));
     }
 
     private Answer call(
@@ -271,7 +287,10 @@ final class Engine implements AutoCloseable {
         });
         response.end()
                 .onComplete(
-                        _ -> answer.tryComplete(new Answer(response.statusCode(), body.toString(UTF_8))),
+                        _ -> answer.tryComplete(new Answer(
+                                response.statusCode(),
+                                body.toString(UTF_8),
+                                Objects.requireNonNullElse(response.getHeader("Api-Version"), ""))),
                         answer::tryFail);
         return answer.future();
     }

@@ -46,11 +46,7 @@ final class HostRoutes {
     }
 
     private static boolean isDesktop(Engine engine) throws IOException {
-        return engine.get("/version")
-                .json("tell its version")
-                .at("/Platform/Name")
-                .asText()
-                .contains("Docker Desktop");
+        return engine.version().at("/Platform/Name").asText().contains("Docker Desktop");
     }
 
     /** This machine's address on the network: the bridge's gateway or, for a launcher in a container, its own. */
