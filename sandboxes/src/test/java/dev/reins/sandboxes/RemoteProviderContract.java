@@ -9,9 +9,11 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Random;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -25,7 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
  * owner. The service must therefore outlast the test class.
  */
 public abstract class RemoteProviderContract extends SandboxProviderContract {
-    private static final Map<Class<?>, Held> SPARES = new ConcurrentHashMap<>();
+    private static final Map<Class<?>, Queue<Held>> SPARES = new ConcurrentHashMap<>();
 
     private final String unique = UUID.randomUUID().toString().substring(0, 8);
     private Held held;
@@ -37,7 +39,7 @@ public abstract class RemoteProviderContract extends SandboxProviderContract {
     @BeforeEach
     @Override
     protected void createSandbox() throws Exception {
-        held = SPARES.remove(getClass());
+        held = spares(getClass()).poll();
         if (held == null) {
             super.createSandbox();
             held = new Held(provider, stem, place, sandbox);
@@ -52,7 +54,7 @@ public abstract class RemoteProviderContract extends SandboxProviderContract {
     @Override
     protected void destroySandbox() throws Exception {
         if (held.equals(new Held(provider, stem, place, sandbox)) && canBeEmptied()) {
-            SPARES.put(getClass(), held);
+            spares(getClass()).add(held);
         } else {
             provider.destroy(place);
             provider.close();
@@ -60,12 +62,15 @@ public abstract class RemoteProviderContract extends SandboxProviderContract {
     }
 
     @AfterAll
-    static void destroySpare(TestInfo info) throws IOException {
-        Held spare = SPARES.remove(info.getTestClass().orElseThrow());
-        if (spare != null) {
+    static void destroySpares(TestInfo info) throws IOException {
+        for (Held spare : spares(info.getTestClass().orElseThrow())) {
             spare.provider().destroy(spare.place());
             spare.provider().close();
         }
+    }
+
+    private static Queue<Held> spares(Class<?> contract) {
+        return SPARES.computeIfAbsent(contract, _ -> new ConcurrentLinkedQueue<>());
     }
 
     private boolean canBeEmptied() throws InterruptedException {

@@ -26,8 +26,11 @@ import java.util.concurrent.ThreadLocalRandom;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** What every provider promises. */
+@Execution(ExecutionMode.CONCURRENT)
 public abstract class SandboxProviderContract {
     protected static final Spool.Exited SUCCESS = new Spool.Exited(0, Spool.Cut.NONE);
 

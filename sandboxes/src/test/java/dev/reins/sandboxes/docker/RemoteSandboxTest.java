@@ -34,8 +34,11 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** The sandbox in boxes that the contract's image and a sound connection do not show. */
+@Execution(ExecutionMode.CONCURRENT)
 class RemoteSandboxTest {
     private static final Duration PATIENCE = Duration.ofMinutes(1);
 
@@ -77,7 +80,8 @@ class RemoteSandboxTest {
     }
 
     @Test
-    void withNoRootJobsRunAsTheImagesUserAndWhatNeedsRootIsRefused(@TempDir Path tool) throws Exception {
+    void withNoRootJobsRunAsTheImagesUserAndWhatNeedsRootIsRefused(@TempDir Path tools) throws Exception {
+        Path tool = Files.createDirectory(tools.resolve("tool"));
         startBox("4321:4321");
         Sandbox sandbox = RemoteSandbox.create(box, "plain", FencingToken.FIRST, BoxOptions.DEFAULT);
         Files.writeString(tool.resolve("version"), "1\n");
