@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.reins.sandboxes.FencingToken;
 import dev.reins.sandboxes.SandboxSpec;
 import dev.reins.sandboxes.Snapshots;
+import dev.reins.sandboxes.remote.BoxOptions;
 import dev.reins.sandboxes.remote.RemoteSandbox;
 import dev.reins.sandboxes.remote.Tools;
 import java.io.IOException;
@@ -72,14 +73,14 @@ record DockerSnapshots(Containers containers, Images images) implements Snapshot
         if (inspect(name).isPresent()) {
             return;
         }
-        Containers.Container container =
-                containers.find(place).orElseThrow(() -> new IOException("The sandbox %s is gone.".formatted(place)));
+        Containers.Container container = containers.find(place).orElseThrow(() -> gone(place));
         if (!List.of(Tools.DIRECTORY, DockerVolumes.MOUNT).containsAll(container.mountPoints())) {
             throw new IOException(
                     "The image declares a VOLUME, which a snapshot would lack. Use one that does not, for runs to start warm.");
         }
         Engine engine = containers.engine();
-        RemoteSandbox.readyForSnapshot(new DockerBox(engine, container.id()), place, token);
+        var box = new DockerBox(engine, container.id());
+        RemoteSandbox.readyForSnapshot(box, place, token);
         // A draft is listed as a snapshot, so one that a killed launcher leaves expires as they do.
         String draft = name + "-" + UUID.randomUUID().toString().substring(0, 8);
         engine.post(
@@ -93,6 +94,10 @@ record DockerSnapshots(Containers containers, Images images) implements Snapshot
                         COMMIT_PATIENCE)
                 .check("save a snapshot");
         try {
+            // The commit does not pause the container, and a later owner may have begun its agent meanwhile.
+            if (RemoteSandbox.find(box, place, token, BoxOptions.DEFAULT).isEmpty()) {
+                throw gone(place);
+            }
             if (inspect(name).isEmpty()) {
                 engine.post("/images/%s/tag?repo=%s&tag=%s".formatted(imageOf(draft), Engine.encode(REPOSITORY), name))
                         .check("name a snapshot");
@@ -130,6 +135,10 @@ record DockerSnapshots(Containers containers, Images images) implements Snapshot
         if (answer.status() != IN_USE) {
             answer.checkUnlessMissing("remove a snapshot");
         }
+    }
+
+    private static IOException gone(String place) {
+        return new IOException("The sandbox %s is gone.".formatted(place));
     }
 
     private static String imageOf(String name) {
