@@ -78,7 +78,9 @@ final class RemoteSpool implements Spool {
                     readOneCall();
                 } catch (IOException e) {
                     handover.fallBehind();
-                    retries.pauseAfter(e);
+                    if (!retries.pauseAfter(e)) {
+                        throw e;
+                    }
                 }
             }
         } catch (Box.Gone e) {

@@ -9,7 +9,7 @@ import java.util.concurrent.TimeUnit;
 /** Paces the attempts at one call, and gives up when they have failed for too long. */
 final class Retries {
     /** A job works on through an outage of its provider, so it is worth sitting one out. */
-    private static final Duration PATIENCE = Duration.ofMinutes(5);
+    static final Duration PATIENCE = Duration.ofMinutes(5);
 
     private static final long FIRST_PAUSE_MILLIS = 50;
     private static final long LONGEST_PAUSE_MILLIS = 5000;
@@ -17,21 +17,23 @@ final class Retries {
     private long giveUpAt;
     private long pauseMillis;
 
-    /** Returns when it is time for the next attempt, or throws the failure if there is to be none. */
-    void pauseAfter(IOException failure) throws IOException {
+    /** True when it is time for the next attempt, and false if patience has run out. Throws a failure that is final. */
+    boolean pauseAfter(IOException failure) throws IOException {
         long now = System.nanoTime();
         if (pauseMillis == 0) {
             giveUpAt = now + PATIENCE.toNanos();
         }
         if (failure instanceof Box.Gone
                 || failure instanceof SandboxRefusal
-                || Thread.currentThread().isInterrupted()
-                || now - giveUpAt >= 0) {
+                || Thread.currentThread().isInterrupted()) {
             throw failure;
+        } else if (now - giveUpAt >= 0) {
+            return false;
         }
         pauseMillis = Math.clamp(pauseMillis * 2, FIRST_PAUSE_MILLIS, LONGEST_PAUSE_MILLIS);
         try {
             TimeUnit.MILLISECONDS.sleep(pauseMillis);
+            return true;
         } catch (InterruptedException _) {
             Thread.currentThread().interrupt();
             throw new InterruptedIOException("Interrupted while calling the sandbox");

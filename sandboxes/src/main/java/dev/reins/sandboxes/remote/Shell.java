@@ -84,7 +84,12 @@ record Shell(Box box, Script.Rise rise, Duration deadline) {
                 }
                 throw new IOException("A script in the sandbox did not reach its end. " + report.complaints());
             } catch (IOException e) {
-                retries.pauseAfter(e);
+                if (!retries.pauseAfter(e)) {
+                    throw new SandboxRefusal(
+                            SandboxRefusal.Kind.UNAVAILABLE,
+                            "Calls to the sandbox have failed for %d minutes. Try again when its provider is well. The last failure: %s"
+                                    .formatted(Retries.PATIENCE.toMinutes(), e.getMessage()));
+                }
             }
         }
     }
