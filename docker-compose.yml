@@ -36,7 +36,10 @@ x-engine: &engine ${DOCKER_SOCKET:-/var/run/docker.sock}:/var/run/docker.sock
 x-launcher: &launcher
   <<: *client
   command: [up, --config=/etc/reins.yaml, --roles=launcher, --kafka=/broker/kafka.properties]
-  networks: [roles, sandboxes]
+  networks:
+    roles:
+    # Agents find their key holder by this name, in whichever launcher has it now.
+    sandboxes: { aliases: [key-holders] }
   group_add:
     - ${DOCKER_GID:?give the group of the engine's socket, from `stat -c %g /var/run/docker.sock` on Linux, or 0 on Docker Desktop}
   environment:
@@ -84,6 +87,7 @@ configs:
       gateway: { host: 0.0.0.0 }
       health: { port: 7421 }
       launcher: { providers: [docker], slots: 8 }
+      keyHolders: { directory: /var/cache/reins/key-holders, host: key-holders }
       providers:
         docker:
           image: ${REINS_SANDBOX_IMAGE:-}

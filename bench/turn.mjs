@@ -11,6 +11,7 @@ import { benchFile, nowUs } from './lib.mjs'
 
 const REINS = benchFile('../bin/reins')
 const PROMPT = 'RUN: echo hello > hello.txt'
+const RUN_MODEL = '. bin/lib.sh; find_jdk; exec "$jdk/bin/java" -cp "cli/target/lib/*" bench/servers/ScriptedModel.java'
 const WARM_ROUNDS = 20
 const rounds = +(process.argv[2] ?? 21)
 
@@ -93,11 +94,13 @@ async function throughReins(harness) {
   return took
 }
 
+let model
 try {
   const pins = Object.keys(BARE).map((harness) => [harness, reins('install', harness).trim().split(' is installed in ')[1]])
   reins('up', '--detach', '--port', '0', '--data', data)
   for (let i = 0; i < WARM_ROUNDS; i++) await throughReins('codex')
-  const modelUrl = `http://127.0.0.1:${readJson('scripted-model/model.json').port}`
+  model = spawn('bash', ['-c', RUN_MODEL], { cwd: benchFile('..'), stdio: ['pipe', 'pipe', 'inherit'] })
+  const modelUrl = `http://127.0.0.1:${parseInt(await once(model.stdout, 'data'))}`
   const rows = {}
   for (const [harness, pin] of pins) {
     const times = { bare: [], reins: [] }
@@ -110,6 +113,7 @@ try {
   }
   console.table(rows)
 } finally {
+  model?.stdin.end()
   reins('down', '--cancel', '--data', data)
   rmSync(dir, { recursive: true, force: true, maxRetries: 3 })
 }

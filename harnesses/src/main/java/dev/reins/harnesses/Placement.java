@@ -59,8 +59,13 @@ public record Placement(
      * The model endpoint. The key itself never reaches a harness.
      *
      * @param name the model to ask for; null leaves it to the agent
+     * @param servedBy the base URL behind {@code baseUrl}, which may be a key holder's
      */
-    public record Model(String baseUrl, @Nullable String name) {}
+    public record Model(String baseUrl, @Nullable String name, String servedBy) {
+        public Model(String baseUrl, @Nullable String name) {
+            this(baseUrl, name, baseUrl);
+        }
+    }
 
     /** The request's command or, if it has none, the pinned executable. */
     public List<String> program(RunRequest request) {

@@ -6,11 +6,11 @@ import dev.reins.harnesses.Harnesses;
 import dev.reins.journal.JournalReader;
 import dev.reins.journal.JournalWriter;
 import dev.reins.journal.TopicFollower;
+import dev.reins.launcher.holder.KeyHolders;
 import dev.reins.launcher.pins.PinCache;
 import dev.reins.launcher.run.Offers;
 import dev.reins.launcher.run.RunDriver;
 import dev.reins.launcher.run.Services;
-import dev.reins.launcher.scripted.DetachedModel;
 import dev.reins.launcher.snapshots.SnapshotKeeper;
 import dev.reins.sandboxes.SandboxProvider;
 import dev.reins.schemas.Assignment;
@@ -92,7 +92,7 @@ public final class Launcher extends VerticleBase {
                 new JournalReader(cluster),
                 new PinCache(settings.cacheDirectory()),
                 new SnapshotKeeper(settings.providers(), names.prefix(), settings.snapshots()),
-                new DetachedModel(settings.scriptedModelDirectory()));
+                new KeyHolders(settings.keyHolderDirectory()));
         problems = new ProviderProblems(settings.providers());
         Harnesses.all()
                 .forEach(harness -> harness.pin()
@@ -255,7 +255,7 @@ public final class Launcher extends VerticleBase {
                     services.writer().close();
                     services.reader().close();
                     services.settings().providers().forEach(SandboxProvider::close);
-                    services.scriptedModel().stopUnlessLeased();
+                    services.keyHolders().stopIdle();
                     return true;
                 }));
     }

@@ -6,6 +6,7 @@ import dev.reins.sandboxes.SandboxProvider;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * @param launcherId the same for the life of the data directory
@@ -13,6 +14,7 @@ import java.util.Map;
  * @param sourceRoots the host directories that any tenant may name as a source
  * @param ownsHost whether the default tenant is this host's own user, who may name any directory
  * @param hidden host paths that no sandbox may see
+ * @param keyHolderHost the name by which agents reach key holders, in place of the provider's route
  */
 public record LauncherSettings(
         String launcherId,
@@ -26,4 +28,5 @@ public record LauncherSettings(
         List<Path> hidden,
         SnapshotSettings snapshots,
         Path cacheDirectory,
-        Path scriptedModelDirectory) {}
+        Path keyHolderDirectory,
+        @Nullable String keyHolderHost) {}

@@ -219,6 +219,8 @@ public final class RequestValidator {
         Field.positive("limits.startupSeconds", limits.startupSeconds());
         Field.positive("limits.setupSeconds", limits.setupSeconds());
         Field.positive("limits.queueSeconds", limits.queueSeconds());
+        Field.positive("limits.maxTokens", limits.maxTokens());
+        Field.positive("limits.maxCostUsd", limits.maxCostUsd());
     }
 
     private static void checkLabels(Map<String, String> labels) {
@@ -238,9 +240,6 @@ public final class RequestValidator {
     private static void refuseUnsupported(RunRequest request) {
 
         unsupported("sandbox.network", request.sandbox().network() != null);
-
-        unsupported("limits.maxTokens", request.limits().maxTokens() != null);
-        unsupported("limits.maxCostUsd", request.limits().maxCostUsd() != null);
 
         unsupported("expect.schema", request.expect().schema() != null);
         unsupported("publish", request.publish() != null);

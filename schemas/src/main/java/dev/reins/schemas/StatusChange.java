@@ -42,6 +42,17 @@ public record StatusChange(
                 warnings);
     }
 
+    public StatusChange withUsage(@Nullable Usage spent) {
+        return new StatusChange(
+                status, detail, approvals, exitCode, result, spent, changes, output, published, artifacts, error,
+                warnings);
+    }
+
+    /** Whether it repeats the status of a run under way, to tell what that has spent so far. */
+    public boolean onlyTellsUsage() {
+        return usage != null && !status.isFinal();
+    }
+
     public static StatusChange failed(RunError error) {
         return new StatusChange(
                 RunStatus.FAILED, null, List.of(), null, null, null, null, null, null, List.of(), error, List.of());

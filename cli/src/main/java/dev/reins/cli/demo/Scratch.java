@@ -7,7 +7,7 @@ import dev.reins.cli.server.LauncherWiring;
 import dev.reins.cli.view.Activity;
 import dev.reins.cli.view.Terminal;
 import dev.reins.launcher.SandboxNames;
-import dev.reins.launcher.scripted.DetachedModel;
+import dev.reins.launcher.holder.KeyHolders;
 import dev.reins.sandboxes.SandboxProvider;
 import dev.reins.sandboxes.SandboxSpec;
 import dev.reins.sandboxes.docker.DockerProvider;
@@ -83,7 +83,7 @@ final class Scratch implements AutoCloseable {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } finally {
-            new DetachedModel(data.root().resolve("scripted-model")).stop();
+            new KeyHolders(data.keyHolders()).stopAll();
             try (Stream<Path> tree = Files.walk(data.root())) {
                 for (Path path : tree.toList().reversed()) {
                     Files.deleteIfExists(path);

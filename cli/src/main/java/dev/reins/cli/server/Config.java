@@ -33,6 +33,7 @@ import org.jspecify.annotations.Nullable;
 public record Config(
         Map<String, Vault.Secret> secrets,
         Map<String, ModelSettings> models,
+        KeyHolderSection keyHolders,
         LauncherSection launcher,
         Providers providers,
         Map<String, Tenant> tenants,
@@ -44,6 +45,7 @@ public record Config(
         String topicPrefix) {
 
     public Config {
+        keyHolders = requireNonNullElse(keyHolders, new KeyHolderSection(null, null));
         launcher = requireNonNullElse(launcher, LauncherSection.DEFAULT);
         providers = requireNonNullElse(providers, Providers.DEFAULT);
         retention = requireNonNullElse(retention, new Retention(null, null));
@@ -84,6 +86,10 @@ public record Config(
             daytona = requireNonNullElse(daytona, DaytonaSection.DEFAULT);
         }
     }
+
+    /** For launchers in containers, which must be able to start each other's holders again. */
+    public record KeyHolderSection(
+            @Nullable String directory, @Nullable String host) {}
 
     public record Local(List<String> mounts) {}
 
@@ -195,6 +201,12 @@ public record Config(
             }
         });
         models.forEach(this::checkModel);
+        if (keyHolders.directory() != null) {
+            checkAbsolute("keyHolders.directory", keyHolders.directory());
+        }
+        if (keyHolders.host() != null && !keyHolders.host().matches("[A-Za-z0-9]([A-Za-z0-9.-]*[A-Za-z0-9])?")) {
+            throw Field.invalid("keyHolders.host", "must be a host name, with no scheme or port");
+        }
         providers.daytona().check(secrets);
     }
 

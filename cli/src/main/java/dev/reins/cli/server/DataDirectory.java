@@ -37,6 +37,10 @@ public record DataDirectory(Path root) {
                         .resolve(".local/share/reins")));
     }
 
+    public Path keyHolders() {
+        return root.resolve("key-holders");
+    }
+
     public Path config() {
         return root.resolve("config.yaml");
     }

@@ -36,7 +36,10 @@ public final class LauncherWiring {
                 hidden,
                 config.snapshots().settings(),
                 PinCache.defaultDirectory(System.getenv()),
-                data.subdirectory("scripted-model"));
+                config.keyHolders().directory() != null
+                        ? Path.of(config.keyHolders().directory())
+                        : data.keyHolders(),
+                config.keyHolders().host());
     }
 
     /** What no sandbox may see. */
@@ -44,8 +47,9 @@ public final class LauncherWiring {
             Config config, DataDirectory data, @Nullable Path configFile, @Nullable Path kafkaFile) {
         return Stream.concat(
                         Stream.of(data.root(), configFile, kafkaFile).filter(Objects::nonNull),
-                        config.secrets().values().stream()
-                                .map(Vault.Secret::file)
+                        Stream.concat(
+                                        Stream.of(config.keyHolders()).map(Config.KeyHolderSection::directory),
+                                        config.secrets().values().stream().map(Vault.Secret::file))
                                 .filter(Objects::nonNull)
                                 .map(Path::of))
                 .map(Path::toAbsolutePath)

@@ -38,7 +38,9 @@ record ClaudeConfig(RunRequest request, Placement placement) {
 
     Map<String, String> env() {
         var env = new HashMap<String, String>();
-        env.put("ANTHROPIC_BASE_URL", baseUrl());
+        env.put(
+                "ANTHROPIC_BASE_URL",
+                unversioned(requireNonNull(placement.model()).baseUrl()));
         env.put("CLAUDE_CONFIG_DIR", inHome(DIRECTORY));
         env.put("CLAUDE_ENV_FILE", inHome(SHELL_PRELUDE));
         env.put("CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD", "1");
@@ -84,12 +86,12 @@ record ClaudeConfig(RunRequest request, Placement placement) {
     }
 
     /** Claude Code adds the version itself. */
-    private String baseUrl() {
-        return requireNonNull(placement.model()).baseUrl().replaceFirst("(/v1)?/?$", "");
+    private static String unversioned(String baseUrl) {
+        return baseUrl.replaceFirst("(/v1)?/?$", "");
     }
 
     private boolean usesVendor() {
-        return baseUrl().equals(ClaudeCode.ANTHROPIC.baseUrl());
+        return unversioned(requireNonNull(placement.model()).servedBy()).equals(ClaudeCode.ANTHROPIC.baseUrl());
     }
 
     private String inHome(String path) {

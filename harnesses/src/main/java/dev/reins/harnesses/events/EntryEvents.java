@@ -72,7 +72,7 @@ final class EntryEvents {
     }
 
     void add(StatusChange change) {
-        if (!change.status().isFinal()) {
+        if (!change.status().isFinal() && !change.onlyTellsUsage()) {
             String detail = change.detail();
             emit(new Event.Status(change.status(), detail == null ? null : Text.cap(detail, MAX_NOTE_CHARS)));
         }

@@ -37,7 +37,7 @@ final class GrokConfig {
     }
 
     static boolean usesVendor(Placement placement) {
-        return requireNonNull(placement.model()).baseUrl().equals(Grok.XAI.baseUrl());
+        return requireNonNull(placement.model()).servedBy().equals(Grok.XAI.baseUrl());
     }
 
     private static String settings(Placement placement) {

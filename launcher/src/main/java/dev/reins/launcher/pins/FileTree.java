@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Whole directories. Links are never followed. */
-final class FileTree {
+public final class FileTree {
     private FileTree() {}
 
     /** Parents first. */
@@ -17,7 +17,7 @@ final class FileTree {
         }
     }
 
-    static void delete(Path root) throws IOException {
+    public static void delete(Path root) throws IOException {
         if (Files.exists(root)) {
             for (Path path : list(root).reversed()) {
                 Files.delete(path);

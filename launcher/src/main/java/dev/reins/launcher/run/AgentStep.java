@@ -1,7 +1,6 @@
 package dev.reins.launcher.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.reins.harnesses.Launch;
 import dev.reins.harnesses.Pin;
@@ -9,15 +8,12 @@ import dev.reins.harnesses.Placement;
 import dev.reins.harnesses.policy.CommandPolicy;
 import dev.reins.harnesses.policy.Gate;
 import dev.reins.launcher.ModelProbe;
-import dev.reins.launcher.ModelSettings;
 import dev.reins.launcher.pins.PinCache;
-import dev.reins.launcher.scripted.DetachedModel;
 import dev.reins.sandboxes.EgressFilter;
-import dev.reins.sandboxes.HostRoute;
 import dev.reins.sandboxes.JobSpec;
 import dev.reins.sandboxes.Restraints;
 import dev.reins.sandboxes.SandboxFile;
-import dev.reins.schemas.RunRequest;
+import dev.reins.schemas.RunError;
 import dev.reins.schemas.RunStatus;
 import dev.reins.schemas.StatusChange;
 import java.io.IOException;
@@ -28,20 +24,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Installs, configures and runs the agent itself. */
 final class AgentStep {
     static final String STEP = "agent";
 
-    /** Agents refuse to start with no key, even for a model that needs none. */
-    private static final String NO_KEY = "none";
-
     private final RunContext run;
     private final Deadline setupDeadline;
+    private final ModelAccess access;
 
     AgentStep(RunContext run) {
         this.run = run;
+        this.access = new ModelAccess(run);
         this.setupDeadline = Deadline.setup(run.request(), run.progress().startedAt());
     }
 
@@ -58,7 +52,7 @@ final class AgentStep {
                 run.sandbox().home(),
                 pin.map(it -> run.sandbox().toolPath(tools.getFirst()) + "/" + it.executable())
                         .orElse(null),
-                model(),
+                access.arrange(),
                 run.provider().isolates(),
                 gated.isPresent() ? Gate.hookCommand(run.steps().desk(STEP)) : null,
                 run.succession().session().orElse(null));
@@ -74,7 +68,12 @@ final class AgentStep {
             }
             run.steps()
                     .change(
-                            "configure",
+                            // An heir that gives the agent another holder writes its settings anew.
+                            "configure"
+                                    + run.progress()
+                                            .held()
+                                            .map(held -> "-" + held.passId())
+                                            .orElse(""),
                             null,
                             setupDeadline,
                             () -> run.sandbox().write(homeFiles(launch)));
@@ -89,8 +88,10 @@ final class AgentStep {
                 StatusChange.to(RunStatus.RUNNING, null),
                 spec(launch, pin, tools, restraints),
                 Deadline.total(run.request(), run.progress().startedAt()));
+        MeterWatch meter =
+                run.progress().held().map(held -> new MeterWatch(run, held)).orElse(null);
         Steps.Change agent = () -> run.steps()
-                .agent(plan, policy.orElse(null), cue -> run.harness().reply(cue, run.request(), placement));
+                .agent(plan, policy.orElse(null), meter, cue -> run.harness().reply(cue, run.request(), placement));
         Optional<EgressFilter> filter = run.provider().egressFilter();
         Placement.Model model = placement.model();
         if (filter.isPresent() && model != null) {
@@ -104,6 +105,10 @@ final class AgentStep {
                     .during(agent);
         } else {
             agent.make();
+        }
+        Optional<RunError> refused = meter == null ? Optional.empty() : meter.verdict(plan.deadline());
+        if (refused.isPresent()) {
+            throw new Halt(refused.get());
         }
     }
 
@@ -131,43 +136,13 @@ final class AgentStep {
                                 () -> pins.install(pin, run.request().limits().setup()));
     }
 
-    private Placement.@Nullable Model model() throws IOException, InterruptedException {
-        if (RunRequest.SCRIPTED_MODEL.equals(run.request().model())) {
-            return new Placement.Model(leaseScriptedModel(), RunRequest.SCRIPTED_MODEL);
-        }
-        ModelSettings settings =
-                ModelSettings.of(run.harness(), run.services().settings().models());
-        String name = run.request().model() != null ? run.request().model() : settings.model();
-        return run.harness()
-                .vendor()
-                .map(vendor -> new Placement.Model(requireNonNullElse(settings.baseUrl(), vendor.baseUrl()), name))
-                .orElse(null);
-    }
-
-    /** An heir keeps to the first owner's model, whose address the agent may have been given. */
-    private String leaseScriptedModel() throws IOException, InterruptedException {
-        Optional<DetachedModel> leased = run.progress().leasedModel();
-        HostRoute route = run.provider()
-                .hostRoute()
-                .orElseThrow(() -> new IOException("The sandbox no longer reaches the scripted model's host"));
-        DetachedModel model = leased.orElse(run.services().scriptedModel().along(route));
-        String url = model.lease(
-                run.services().sandboxNames().of(run.key()),
-                Deadline.total(run.request(), run.progress().startedAt()).at(),
-                route);
-        if (leased.isEmpty()) {
-            run.steps().note(new Note.Leased(model.directory().toString()));
-        }
-        return url;
-    }
-
     private JobSpec spec(Launch launch, Optional<Pin> pin, List<Path> tools, Restraints restraints) {
         Map<String, String> env = new HashMap<>(run.request().env());
         env.putAll(launch.env());
+        env.putAll(access.proxyExemption());
         Map<String, String> secrets = new HashMap<>(run.credentials().variables());
         if (launch.keyVariable() != null) {
-            secrets.put(
-                    launch.keyVariable(), requireNonNullElse(run.credentials().modelKey(), NO_KEY));
+            secrets.put(launch.keyVariable(), access.key());
         }
         return new JobSpec(
                 pin.filter(Pin::needsGlibc)

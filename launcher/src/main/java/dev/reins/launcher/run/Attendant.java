@@ -10,6 +10,7 @@ import dev.reins.launcher.secrets.Masker;
 import dev.reins.sandboxes.Job;
 import dev.reins.sandboxes.Spool;
 import dev.reins.schemas.Ruling;
+import dev.reins.schemas.RunError;
 import dev.reins.schemas.Text;
 import java.io.IOException;
 import java.time.Instant;
@@ -39,6 +40,7 @@ final class Attendant {
     private final Masker masker;
     private final @Nullable CommandPolicy policy;
     private final Function<Signal.Cue, String> replies;
+    private final @Nullable MeterWatch meter;
     private final Docket docket;
     private final Dialogue dialogue;
     /** What the policy says of each question from the gate that has had no answer. */
@@ -53,7 +55,9 @@ final class Attendant {
             Wishes wishes,
             Masker masker,
             @Nullable CommandPolicy policy,
+            @Nullable MeterWatch meter,
             Function<Signal.Cue, String> replies) {
+        this.meter = meter;
         this.log = log;
         this.job = job;
         this.wishes = wishes;
@@ -90,6 +94,14 @@ final class Attendant {
         docket.news().ifPresent(log::status);
         answerGate();
         return reply();
+    }
+
+    boolean isMetered() {
+        return meter != null;
+    }
+
+    Optional<RunError> overspending() throws IOException, InterruptedException {
+        return meter == null ? Optional.empty() : meter.look(log);
     }
 
     /** When the agent was last spoken to or, at first, when this owner was about to start it. */

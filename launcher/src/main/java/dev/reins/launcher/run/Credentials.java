@@ -2,12 +2,15 @@ package dev.reins.launcher.run;
 
 import dev.reins.harnesses.Harness;
 import dev.reins.launcher.LauncherSettings;
+import dev.reins.launcher.holder.Grant;
+import dev.reins.launcher.holder.Pass;
 import dev.reins.launcher.secrets.Masker;
 import dev.reins.launcher.secrets.ModelKey;
 import dev.reins.launcher.secrets.Vault;
 import dev.reins.schemas.Assignment;
 import dev.reins.schemas.Refusal;
 import dev.reins.schemas.RunRequest;
+import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,13 +25,16 @@ import org.jspecify.annotations.Nullable;
  * @param variables the request's {@code secrets}, and those of its MCP servers
  * @param gitTokens those of the source and the skill packs, by the secret's name
  * @param earlier those of the thread's earlier runs, which this one is not given but may come across
+ * @param modelToken what the agent shows a key holder, if it has one
  */
 record Credentials(
         Map<String, String> variables,
         Map<String, String> gitTokens,
         List<String> earlier,
-        @Nullable String modelKey) {
-    static Credentials resolve(String tenant, Assignment assignment, Harness harness, LauncherSettings settings) {
+        @Nullable String modelKey,
+        String modelToken) {
+    static Credentials resolve(String tenant, Assignment assignment, Progress progress, LauncherSettings settings)
+            throws IOException {
         RunRequest request = assignment.request();
         Vault vault = settings.vault();
         Map<String, String> variables = new HashMap<>();
@@ -44,7 +50,18 @@ record Credentials(
                 .flatMap(heritage -> heritage.secrets().stream())
                 .flatMap(name -> unlessWithdrawn(vault, tenant, name))
                 .toList();
-        return new Credentials(variables, gitTokens, earlier, modelKey(request, harness, settings));
+        return new Credentials(
+                variables,
+                gitTokens,
+                earlier,
+                modelKey(request, progress.agent().harness(), settings),
+                modelToken(progress));
+    }
+
+    private static String modelToken(Progress progress) throws IOException {
+        Optional<Grant> earlier =
+                progress.held().isPresent() ? progress.held().get().pass().grant() : Optional.empty();
+        return earlier.map(Grant::token).orElseGet(Pass::newToken);
     }
 
     private static Stream<String> unlessWithdrawn(Vault vault, String tenant, String name) {
@@ -75,7 +92,7 @@ record Credentials(
                         variables.values().stream(),
                         gitTokens.values().stream(),
                         earlier.stream(),
-                        Stream.ofNullable(modelKey))
+                        modelKey == null ? Stream.<String>empty() : Stream.of(modelKey, modelToken))
                 .flatMap(values -> values)
                 .toList());
     }

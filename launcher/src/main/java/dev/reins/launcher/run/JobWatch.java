@@ -135,7 +135,7 @@ final class JobWatch {
         return attendant == null ? Optional.empty() : progress.agent().alarm(attendant.promptedAt());
     }
 
-    private Optional<Note.Stopping> reasonToStop() {
+    private Optional<Note.Stopping> reasonToStop() throws IOException, InterruptedException {
         if (plan.role().isCancellable() && wishes.cancelled()) {
             return Optional.of(Note.Stopping.CANCELLED);
         } else if (plan.deadline().isDue(Instant.now())) {
@@ -145,7 +145,11 @@ final class JobWatch {
         }
         return attendant == null
                 ? Optional.empty()
-                : progress.agent().breach().or(this::objection).map(Note.Stopping::because);
+                : attendant
+                        .overspending()
+                        .or(progress.agent()::breach)
+                        .or(this::objection)
+                        .map(Note.Stopping::because);
     }
 
     private Optional<RunError> objection() {
@@ -174,8 +178,9 @@ final class JobWatch {
         }
         Instant now = Instant.now();
         Instant alarm = alarm().map(Pulse.Alarm::at).orElse(Instant.MAX);
+        Duration longest = attendant != null && attendant.isMetered() ? MeterWatch.INTERVAL : LONGEST_WAIT;
         Instant wake =
-                Collections.min(List.of(now.plus(LONGEST_WAIT), plan.deadline().at(), alarm));
+                Collections.min(List.of(now.plus(longest), plan.deadline().at(), alarm));
         return wake.isAfter(now) ? Duration.between(now, wake) : Duration.ZERO;
     }
 

@@ -3,9 +3,14 @@ package dev.reins.launcher.run;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.reins.launcher.holder.KeyHolder;
+import dev.reins.launcher.holder.Pass;
+import dev.reins.launcher.meter.Budget;
 import dev.reins.schemas.Artifact;
 import dev.reins.schemas.Published;
 import dev.reins.schemas.RunError;
+import dev.reins.schemas.Usage;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +21,8 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(value = Note.Placed.class, name = "placed"),
     @JsonSubTypes.Type(value = Note.Excused.class, name = "excused"),
     @JsonSubTypes.Type(value = Note.Leased.class, name = "leased"),
+    @JsonSubTypes.Type(value = Note.Held.class, name = "held"),
+    @JsonSubTypes.Type(value = Note.Metered.class, name = "metered"),
     @JsonSubTypes.Type(value = Note.Began.class, name = "began"),
     @JsonSubTypes.Type(value = Note.Stopping.class, name = "stopping"),
     @JsonSubTypes.Type(value = Note.Ended.class, name = "ended"),
@@ -71,8 +78,22 @@ sealed interface Note {
 
     record Ended(String step, int status) implements Note {}
 
-    /** The run has a lease on the scripted model of this directory, and keeps to that one. */
+    /** In stored journals, from before the scripted model ran in a key holder. */
     record Leased(String modelDirectory) implements Note {}
+
+    /** The agent calls its model at this URL, through the key holder of this directory. */
+    record Held(String directory, String passId, String url, Budget budget) implements Note {
+        KeyHolder holder() {
+            return new KeyHolder(Path.of(directory));
+        }
+
+        Pass pass() {
+            return holder().pass(passId);
+        }
+    }
+
+    /** All that the key holder counted. */
+    record Metered(Usage usage) implements Note {}
 
     /** The run is cut short, and only its work is still to be saved. With no error, it was cancelled. */
     record Halted(@Nullable RunError error) implements Note {}

@@ -6,9 +6,11 @@ import dev.reins.schemas.Ruling;
 import dev.reins.schemas.RunError;
 import dev.reins.schemas.RunStatus;
 import dev.reins.schemas.StatusChange;
+import dev.reins.schemas.Usage;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A run's verdict and final entry, from its progress. */
 final class Outcomes {
@@ -36,7 +38,7 @@ final class Outcomes {
                 List.of(),
                 exitCode(progress).orElse(null),
                 work.result(),
-                succession.ownUsage(),
+                usage(progress, succession.ownUsage()),
                 PatchStep.changes(progress).orElse(null),
                 progress.output().orElse(null),
                 progress.published().orElse(null),
@@ -45,6 +47,15 @@ final class Outcomes {
                 Stream.of(succession.warnings(), work.warnings(), progress.warnings())
                         .flatMap(List::stream)
                         .toList());
+    }
+
+    /** The meter's count is the better one, but has no cost where there are no prices. */
+    private static @Nullable Usage usage(Progress progress, @Nullable Usage agents) {
+        return progress.metered()
+                .map(meter -> meter.costUsd() == null && agents != null
+                        ? new Usage(meter.inputTokens(), meter.outputTokens(), agents.costUsd())
+                        : meter)
+                .orElse(agents);
     }
 
     static RunError diskFull() {

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.reins.harnesses.Harness;
-import dev.reins.launcher.scripted.DetachedModel;
 import dev.reins.schemas.Artifact;
 import dev.reins.schemas.Entry;
 import dev.reins.schemas.Json;
@@ -13,7 +12,7 @@ import dev.reins.schemas.RunRequest;
 import dev.reins.schemas.RunStatus;
 import dev.reins.schemas.StatusChange;
 import dev.reins.schemas.Text;
-import java.nio.file.Path;
+import dev.reins.schemas.Usage;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -45,7 +44,8 @@ final class Progress {
     private @Nullable Instant startedAt;
     private final List<String> triedSnapshots = new ArrayList<>();
     private Note.@Nullable Placed placed;
-    private @Nullable Path model;
+    private Note.@Nullable Held held;
+    private @Nullable Usage metered;
     private Note.@Nullable Halted halted;
     private StatusChange status = StatusChange.to(RunStatus.PREPARING, null);
     private Note.@Nullable Furnishing furnishing;
@@ -71,13 +71,19 @@ final class Progress {
         stderrOffset = entry.stderrOffset();
         switch (entry.kind()) {
             case Entry.SETUP -> remember(entry.text());
-            case Entry.STATUS -> {
-                status = Json.read(entry.data(), StatusChange.class);
-                agent.docket().onStatus(status);
-            }
+            case Entry.STATUS -> apply(Json.read(entry.data(), StatusChange.class));
             case Entry.PATCH -> patch.add(entry);
             case Entry.CONTROL -> apply(entry, Json.read(entry.data(), Note.class));
             default -> agent.apply(entry);
+        }
+    }
+
+    private void apply(StatusChange change) {
+        if (change.onlyTellsUsage()) {
+            metered = change.usage();
+        } else {
+            status = change;
+            agent.docket().onStatus(status);
         }
     }
 
@@ -96,7 +102,9 @@ final class Progress {
                     agent.began(entry);
                 }
             }
-            case Note.Leased leased -> model = Path.of(leased.modelDirectory());
+            case Note.Leased _ -> {}
+            case Note.Held holder -> held = holder;
+            case Note.Metered(Usage usage) -> metered = usage;
             case Note.Stopping stop -> stoppedSteps.put(lastStep, stop);
             case Note.Ended(String step, int status) -> {
                 endedSteps.put(step, status);
@@ -186,8 +194,12 @@ final class Progress {
         return settings;
     }
 
-    Optional<DetachedModel> leasedModel() {
-        return Optional.ofNullable(model).map(DetachedModel::new);
+    Optional<Note.Held> held() {
+        return Optional.ofNullable(held);
+    }
+
+    Optional<Usage> metered() {
+        return Optional.ofNullable(metered);
     }
 
     Optional<Instant> beganAt(String step) {

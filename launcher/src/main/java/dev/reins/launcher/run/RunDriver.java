@@ -112,6 +112,7 @@ public final class RunDriver {
             LOG.info("Run {} {}", key, outcome.status().wireName());
         }
         log.confirm();
+        progress.held().ifPresent(MeterWatch::discard);
         Succession succession = succession(log);
         Optional<Heritage> heritage = succession.bequest(services.sandboxNames().of(key));
         if (reachable && progress.place().isPresent()) {
@@ -166,8 +167,7 @@ public final class RunDriver {
             }
             ArchiveStep.save(run);
         });
-        progress.leasedModel()
-                .ifPresent(model -> model.release(services.sandboxNames().of(key)));
+        progress.held().ifPresent(held -> MeterWatch.close(log, held));
     }
 
     private void perform(RunLog log, RunContext run) throws IOException, InterruptedException {
@@ -185,7 +185,7 @@ public final class RunDriver {
 
     private RunContext open(RunLog log) throws IOException, InterruptedException {
         Harness harness = log.progress().agent().harness();
-        Credentials credentials = Credentials.resolve(key.tenant(), assignment, harness, services.settings());
+        Credentials credentials = Credentials.resolve(key.tenant(), assignment, log.progress(), services.settings());
         masker = credentials.masker();
         SandboxProvider provider = provider();
         if (log.progress().place().isEmpty()) {

@@ -4,8 +4,8 @@ import dev.reins.journal.JournalReader;
 import dev.reins.journal.JournalWriter;
 import dev.reins.launcher.LauncherSettings;
 import dev.reins.launcher.SandboxNames;
+import dev.reins.launcher.holder.KeyHolders;
 import dev.reins.launcher.pins.PinCache;
-import dev.reins.launcher.scripted.DetachedModel;
 import dev.reins.launcher.snapshots.SnapshotKeeper;
 import dev.reins.sandboxes.SandboxProvider;
 import java.util.function.BiConsumer;
@@ -19,4 +19,4 @@ public record Services(
         JournalReader reader,
         PinCache pins,
         SnapshotKeeper snapshots,
-        DetachedModel scriptedModel) {}
+        KeyHolders keyHolders) {}

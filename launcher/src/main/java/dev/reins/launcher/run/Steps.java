@@ -75,9 +75,13 @@ final class Steps {
     }
 
     /** As {@link #job(JobPlan)}, answering the job as it goes. */
-    void agent(JobPlan plan, @Nullable CommandPolicy policy, Function<Signal.Cue, String> replies)
+    void agent(
+            JobPlan plan,
+            @Nullable CommandPolicy policy,
+            @Nullable MeterWatch meter,
+            Function<Signal.Cue, String> replies)
             throws IOException, InterruptedException {
-        job(plan, job -> new Attendant(log, job, wishes, masker, policy, replies));
+        job(plan, job -> new Attendant(log, job, wishes, masker, policy, meter, replies));
     }
 
     private int job(JobPlan plan, Function<Job, @Nullable Attendant> attendant)

@@ -5,12 +5,12 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.reins.schemas.Json;
 
 /** An HTTP error to send in place of a reply. */
-final class HttpFailure extends Exception {
+public final class HttpFailure extends Exception {
     private static final long serialVersionUID = 1;
 
     private final int status;
 
-    HttpFailure(int status, String message) {
+    public HttpFailure(int status, String message) {
         super(message);
         this.status = status;
     }
@@ -24,9 +24,9 @@ final class HttpFailure extends Exception {
     }
 
     /** A body that both vendors' clients understand. */
-    JsonNode body() {
+    public JsonNode body() {
         String type = switch (status) {
-            case 400, 413 -> "invalid_request_error";
+            case 400, 402, 403, 413 -> "invalid_request_error";
             case 401 -> "authentication_error";
             case 404 -> "not_found_error";
             case 429 -> "rate_limit_error";

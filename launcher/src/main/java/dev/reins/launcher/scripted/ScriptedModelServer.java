@@ -48,10 +48,7 @@ public final class ScriptedModelServer implements AutoCloseable {
     }
 
     public static ScriptedModelServer start(int port, Observer observer) throws IOException {
-        return start(new InetSocketAddress(InetAddress.ofLiteral(HostRoute.LOOPBACK.listenOn()), port), observer);
-    }
-
-    static ScriptedModelServer start(InetSocketAddress address, Observer observer) throws IOException {
+        var address = new InetSocketAddress(InetAddress.ofLiteral(HostRoute.LOOPBACK.listenOn()), port);
         // Small events would otherwise wait for delayed ACKs. The JDK reads this when its first server is made.
         System.setProperty("sun.net.httpserver.nodelay", "true");
         HttpServer server = HttpServer.create(address, BACKLOG);
@@ -67,11 +64,7 @@ public final class ScriptedModelServer implements AutoCloseable {
     }
 
     public String baseUrl() {
-        return baseUrl(HostRoute.LOOPBACK.reachedAs(), port());
-    }
-
-    static String baseUrl(String host, int port) {
-        return "http://" + host + ":" + port + "/v1";
+        return "http://" + HostRoute.LOOPBACK.reachedAs() + ":" + port() + "/v1";
     }
 
     @Override

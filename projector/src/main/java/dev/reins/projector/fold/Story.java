@@ -46,7 +46,7 @@ record Story(
     Story with(StatusChange change, Instant at) {
         return new Story(
                 admitted,
-                change,
+                change.usage() == null && latest != null ? change.withUsage(latest.usage()) : change,
                 startedAt == null && !change.status().isFinal() ? at : startedAt,
                 runningAt == null && change.status() == RunStatus.RUNNING ? at : runningAt,
                 change.status().isFinal() ? at : null);

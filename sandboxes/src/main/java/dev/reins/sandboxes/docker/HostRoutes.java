@@ -36,7 +36,7 @@ final class HostRoutes {
                                 .toList())
                 .orElseThrow(() -> new SandboxRefusal(
                         SandboxRefusal.Kind.UNAVAILABLE,
-                        "The launcher has no address on the container network %s, so sandboxes cannot reach its scripted model. Set providers.docker.network to host, or to a network that the launcher is on."
+                        "The launcher has no address on the container network %s, so sandboxes cannot reach its key holder or scripted model. Set providers.docker.network to host, or to a network that the launcher is on."
                                 .formatted(network))));
     }
 

@@ -80,18 +80,24 @@ class ComposeTrial {
     }
 
     @Test
-    void aRunOutlivesTheContainerOfItsLauncher() throws Exception {
+    void aRunAndItsKeyHolderOutliveTheContainerOfTheirLauncher() throws Exception {
         // With one launcher up, the run's owner is known.
         stack.compose("stop", "launcher-2");
-        String id = api.submit(Request.shell("echo before; until test -e /tmp/go; do sleep 0.1; done; echo after"));
+        String id = api.submit(Request.codexStub("""
+                url=$(sed -n 's/^base_url = "\\(.*\\)"/\\1/p' ~/.codex/config.toml)
+                call() { until curl -fso /dev/null -m 5 -H "Authorization: Bearer $REINS_MODEL_KEY" -d {} $url/responses; do sleep 0.1; done; }
+                call; echo before; until test -e /tmp/go; do sleep 0.1; done; call; echo after
+                echo '{"type":"turn.completed"}'
+                """));
         api.awaitLine(id, "stdout", "before");
         stack.compose("up", "--detach", "--wait");
 
         stack.compose("kill", "launcher-1");
         ENGINE.run("exec", sandboxes().getFirst(), "touch", "/tmp/go");
 
-        api.awaitEnd(id, "succeeded");
-        assertThat(api.stdout(id).text()).isEqualTo("before\nafter\n");
+        assertThat(api.awaitEnd(id, "succeeded").at("/usage/inputTokens").asLong())
+                .isEqualTo(200);
+        assertThat(api.stdout(id).text()).startsWith("before\nafter\n");
         assertThat(stack.compose("ps", "--services", "--status=running")).doesNotContain("launcher-1");
         awaitNoSandboxes();
         stack.compose("up", "--detach", "--wait");

@@ -20,6 +20,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
@@ -166,8 +167,7 @@ abstract class HarnessContract {
                 .as("the model saw AGENTS.md")
                 .isTrue();
         assertThat(run.path("result").asText()).startsWith("Done.").contains("42");
-        assertThat(run.at("/usage/inputTokens").asLong()).isEqualTo(100L * countedCalls());
-        assertThat(run.at("/usage/outputTokens").asLong()).isEqualTo(20L * countedCalls());
+        assertHasTheUsageOfItsCalls(run);
         assertThat(run.path("warnings")).isEmpty();
     }
 
@@ -176,7 +176,8 @@ abstract class HarnessContract {
         // The sums' values are only in what the tools and the model said, which the agent stores last.
         Request first =
                 request("RUN: echo one > first.txt; echo sum-$((6 * 7))").with("policy.commands.deny", DENIED);
-        first = first.with("threadId", first.id());
+        String thread = first.id();
+        first = first.with("threadId", thread);
         Request second = request("RUN: cp first.txt second.txt; rm -rf first.txt; cat second.txt")
                 .with("threadId", first.id());
         Request third =
@@ -193,9 +194,14 @@ abstract class HarnessContract {
         assertThat(Events.of(api, second.id()).all().toString()).doesNotContain("sum-");
         api.awaitEnd(third.id(), "succeeded");
         assertThat(rulings(api, third)).containsExactly("deny rm -rf second.txt");
-        for (Request turn : List.of(first, second, third)) {
-            assertThat(api.show(turn.id()).at("/usage/inputTokens").asLong()).isEqualTo(100L * countedCalls());
-        }
+        // Each later turn's calls hold the first one's prompt.
+        assertThat(Stream.of(first, second, third)
+                        .map(turn ->
+                                api.show(turn.id()).at("/usage/inputTokens").asLong())
+                        .toList())
+                .satisfies(inputs ->
+                        assertThat(inputs.stream().mapToLong(it -> it).sum()).isEqualTo(100 * model.calls(thread)))
+                .endsWith(200L, 200L);
         assertThat(run.path("warnings")).isEmpty();
     }
 
@@ -224,9 +230,22 @@ abstract class HarnessContract {
         }
     }
 
-    /** How many of a one-tool turn's two model calls the agent's usage covers. */
-    protected int countedCalls() {
-        return 2;
+    @Test
+    void aLoopingAgentStopsWithinOneModelCallOfItsCapAndKeepsItsPatch() {
+        Request request = request("RUN: echo again >> loop.txt\n".repeat(50)).with("limits.maxTokens", 500);
+
+        JsonNode run = api.awaitEnd(api.submit(request), "failed");
+
+        assertThat(run.at("/error/code").asText()).as("%s", run).isEqualTo("budget_exceeded");
+        assertThat(model.calls(request.id())).as("calls of 120 tokens").isEqualTo(5);
+        assertHasTheUsageOfItsCalls(run);
+        assertThat(patch(api, request)).contains("+again");
+    }
+
+    private void assertHasTheUsageOfItsCalls(JsonNode run) {
+        long calls = model.calls(run.path("runId").asText());
+        assertThat(run.at("/usage/inputTokens").asLong()).isEqualTo(100 * calls);
+        assertThat(run.at("/usage/outputTokens").asLong()).isEqualTo(20 * calls);
     }
 
     @Test
@@ -246,7 +265,7 @@ abstract class HarnessContract {
     void commandsGetTheRunsSecretsButNotTheModelKey() {
         // Counted, since a value that was printed would be masked.
         Request request = request(
-                        "RUN: echo keys=$(env | grep -c '=model-key-') secrets=$(env | grep -c '^API_TOKEN=s3cret-')")
+                        "RUN: echo keys=$(env | grep -cE '=(model-key|reins-[0-9a-f]{32})-') secrets=$(env | grep -c '^API_TOKEN=s3cret-')")
                 .with("secrets", List.of("API_TOKEN"));
 
         assertThat(result(request)).contains("keys=0 secrets=1");

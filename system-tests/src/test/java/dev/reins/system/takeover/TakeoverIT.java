@@ -120,7 +120,7 @@ class TakeoverIT {
         loseOwnerTo("KILL");
 
         assertNothingWasLostRepeatedOrLeft();
-        assertScriptedModelLeaves();
+        assertKeyHolderLeaves();
     }
 
     @Test
@@ -129,7 +129,7 @@ class TakeoverIT {
         loseOwnerTo("TERM");
 
         assertNothingWasLostRepeatedOrLeft();
-        assertScriptedModelLeaves();
+        assertKeyHolderLeaves();
         assertThat(hub.kafka().records("reins.launchers"))
                 .filteredOn(record -> Api.parse(new String(record.value(), UTF_8))
                         .path("leaving")
@@ -186,20 +186,15 @@ class TakeoverIT {
                         assertThat(answer.join().json().path("runId").asText()).isEqualTo(justSpawned.id()));
     }
 
-    private static void assertScriptedModelLeaves() {
-        assertThat(heir.data().resolve("scripted-model/model.log")).doesNotExist();
-        Path directory = owner.data().resolve("scripted-model");
-        Reins.eventually()
-                .untilAsserted(() ->
-                        assertThat(ProcessHandle.allProcesses()).noneMatch(process -> worksIn(process, directory)));
-    }
-
-    private static boolean worksIn(ProcessHandle process, Path directory) {
-        try {
-            return Files.isSameFile(Path.of("/proc/" + process.pid(), "cwd"), directory);
-        } catch (IOException goneOrAnothersUser) {
-            return false;
-        }
+    private static void assertKeyHolderLeaves() {
+        assertThat(heir.data().resolve("key-holders")).doesNotExist();
+        Reins.eventually().untilAsserted(() -> {
+            try (Stream<Path> files = Files.walk(owner.data().resolve("key-holders"), 2)) {
+                assertThat(files)
+                        .anyMatch(file -> file.endsWith("holder.log"))
+                        .noneMatch(file -> file.endsWith("holder.json"));
+            }
+        });
     }
 
     private static long pid() {

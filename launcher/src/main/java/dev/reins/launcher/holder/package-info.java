@@ -1,0 +1,4 @@
+@NullMarked
+package dev.reins.launcher.holder;
+
+import org.jspecify.annotations.NullMarked;
