@@ -14,6 +14,7 @@ import dev.reins.system.fixture.SpyModel;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
@@ -53,6 +54,13 @@ class KeyHolderIT {
 
     @Test
     void agentsFindNoKeyAndTheirCapsHoldWithNoLauncherAlive() throws Exception {
+        // The first run copies Codex to the engine, for longer than another Codex would wait at a gate.
+        String first = reins.api().submit(Docker.on(codex("Hello")));
+        Reins.eventually()
+                .atMost(Duration.ofMinutes(4))
+                .pollInterval(Duration.ofMillis(200))
+                .until(() -> reins.api().show(first).has("finishedAt"));
+        reins.api().awaitEnd(first, "succeeded");
         try (var gate = new Gate();
                 var after = new Gate()) {
             Request local = codex(SEARCH, "RUN: " + gate.pass(), SEARCH, "RUN: " + after.pass())
