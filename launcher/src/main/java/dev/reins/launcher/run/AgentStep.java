@@ -40,10 +40,7 @@ final class AgentStep {
     }
 
     void perform() throws IOException, InterruptedException {
-        Optional<Pin> pin = run.harness()
-                .pin()
-                .filter(_ -> run.request().command().isEmpty())
-                .map(any -> any.on(run.sandbox().architecture()));
+        Optional<Pin> pin = pin();
         List<Path> tools = pin.isPresent() ? List.of(supply(pin.get())) : List.of();
         Optional<CommandPolicy> policy = CommandPolicy.of(run.request());
         Optional<CommandPolicy> gated = policy.filter(_ -> run.harness().isGated());
@@ -110,6 +107,21 @@ final class AgentStep {
         if (refused.isPresent()) {
             throw new Halt(refused.get());
         }
+    }
+
+    /** Puts the harness in the sandbox ahead of its step. */
+    void supplyHarness() throws IOException, InterruptedException {
+        Optional<Pin> pin = pin();
+        if (pin.isPresent()) {
+            supply(pin.get());
+        }
+    }
+
+    private Optional<Pin> pin() {
+        return run.harness()
+                .pin()
+                .filter(_ -> run.request().command().isEmpty())
+                .map(any -> any.on(run.sandbox().architecture()));
     }
 
     /** As part of setup: a slow upload can be cancelled, and is not held against the agent's own start. */

@@ -107,6 +107,8 @@ final class SnapshotMaking {
 
     private boolean save() throws IOException, InterruptedException {
         PatchStep.markStart(run);
+        // Where a harness is on the sandbox's own disk, this spares each warm run its upload.
+        new AgentStep(run).supplyHarness();
         return offTheClock(
                 SAVE,
                 deadline -> run.steps().await(null, deadline, () -> {
