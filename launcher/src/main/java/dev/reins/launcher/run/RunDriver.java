@@ -34,6 +34,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -116,10 +117,10 @@ public final class RunDriver {
         Succession succession = succession(log);
         Optional<Heritage> heritage = succession.bequest(services.sandboxNames().of(key));
         if (reachable && progress.place().isPresent()) {
-            if (heritage.map(Heritage::place).isPresent()) {
-                discardSpools(progress.place().get());
-            } else {
+            if (heritage.map(Heritage::place).isEmpty()) {
                 tearDown(progress.place().get());
+            } else if (progress.touchedSandbox()) {
+                discardSpools(progress.place().get());
             }
         }
         return new Report(
@@ -198,7 +199,8 @@ public final class RunDriver {
                 .enter(assignment.lineage().heritage() == null, () -> context(log, harness, recipe));
     }
 
-    private RunContext context(RunLog log, Harness harness, SnapshotRecipe recipe) throws IOException {
+    private RunContext context(RunLog log, Harness harness, SnapshotRecipe recipe)
+            throws IOException, InterruptedException {
         SandboxProvider provider = recipe.provider();
         Sandbox sandbox = enter(provider, log);
         return new RunContext(
@@ -215,15 +217,14 @@ public final class RunDriver {
                 new Steps(log, sandbox, jobNames(), wishes, masker));
     }
 
-    /** Apart from the making of the sandbox, since a pull may take minutes, in which a cancel must be heard. */
+    /** Ahead of the choice of a snapshot, whose name depends on the image. */
     private void fetchImage(SandboxProvider provider, RunLog log) throws IOException, InterruptedException {
         if (provider.abilities().images() && assignment.lineage().heritage() == null) {
             SandboxSpec spec = spec(provider, succession(log));
-            new Chores(log, wishes)
-                    .await(
-                            "Preparing the image",
-                            Deadline.setup(assignment.request(), log.progress().startedAt()),
-                            () -> provider.snapshots().orElseThrow().base(spec));
+            inSetup(
+                    log,
+                    "Preparing the image",
+                    () -> provider.snapshots().orElseThrow().base(spec));
         }
     }
 
@@ -279,20 +280,31 @@ public final class RunDriver {
         }
     }
 
-    private Sandbox enter(SandboxProvider provider, RunLog log) throws IOException {
+    private Sandbox enter(SandboxProvider provider, RunLog log) throws IOException, InterruptedException {
         Progress progress = log.progress();
         if (progress.place().isEmpty()) {
-            log.note(new Note.Placed(choosePlace(provider, succession(log)), null, null));
+            log.note(new Note.Placed(choosePlace(provider, log), null, null));
         }
         log.confirm();
         String place = progress.place().orElseThrow();
-        return progress.touchedSandbox() || succession(log).keepsSandbox()
-                ? provider.find(place, token()).orElseThrow(() -> lost("it was removed"))
-                : provider.create(
-                        place,
-                        token(),
-                        spec(provider, succession(log))
-                                .withWarm(progress.warmFrom().orElse(null)));
+        Steps.Chore<Sandbox> find = () -> provider.find(place, token()).orElseThrow(() -> lost("it was removed"));
+        if (progress.touchedSandbox()) {
+            // Even a cancelled run needs it then, to end its job and save its work.
+            return find.run();
+        }
+        SandboxSpec spec =
+                spec(provider, succession(log)).withWarm(progress.warmFrom().orElse(null));
+        return inSetup(log, null, succession(log).keepsSandbox() ? find : () -> provider.create(place, token(), spec));
+    }
+
+    /** A provider may take minutes to pull an image or start a sandbox, in which a cancel must be heard. */
+    private <T> T inSetup(RunLog log, @Nullable String detail, Steps.Chore<T> chore)
+            throws IOException, InterruptedException {
+        return new Chores(log, wishes)
+                .await(
+                        detail,
+                        Deadline.setup(assignment.request(), log.progress().startedAt()),
+                        chore);
     }
 
     private SandboxSpec spec(SandboxProvider provider, Succession succession) {
@@ -308,10 +320,12 @@ public final class RunDriver {
         return new FencingToken(assignment.lineage().turn(), assignment.epoch());
     }
 
-    private String choosePlace(SandboxProvider provider, Succession succession) throws IOException {
+    private String choosePlace(SandboxProvider provider, RunLog log) throws IOException, InterruptedException {
+        Succession succession = succession(log);
         Heritage heritage = assignment.lineage().heritage();
         Optional<String> kept = Optional.ofNullable(heritage).map(Heritage::place);
-        boolean found = kept.isPresent() && provider.find(kept.get(), token()).isPresent();
+        boolean found = kept.isPresent()
+                && inSetup(log, null, () -> provider.find(kept.get(), token())).isPresent();
         if (found || succession.archive().isPresent()) {
             succession.checkCanContinue(requireNonNull(heritage), provider.name());
         } else {

@@ -131,6 +131,42 @@ class DaytonaIT {
                         .noneMatch(it -> it.getString("name").contains(place)));
     }
 
+    @Test
+    void aCancelIsHeardWhileASandboxIsStuckStartingAndAThreadKeepsItsFiles() {
+        Request first = Request.shell("echo kept >file").with("threadId", "stuck");
+        server.api().output(first);
+        String place = placeOf(first.id());
+        daytona.stop(place);
+        eventually().until(() -> stateOf(place).equals("stopped"));
+
+        daytona.faults().stick("starting");
+        try {
+            String later = server.api().submit(Request.shell("rm file").with("threadId", "stuck"));
+            String fresh = server.api().submit(Request.shell("true"));
+            eventually()
+                    .ignoreExceptions()
+                    .until(() -> stateOf(place).equals("starting")
+                            && stateOf(placeOf(fresh)).equals("starting"));
+            for (String run : List.of(later, fresh)) {
+                server.api().cancel(run);
+                server.api().awaitEnd(run, "cancelled");
+            }
+        } finally {
+            daytona.faults().unstick("starting");
+        }
+
+        assertThat(server.api().output(Request.shell("cat file").with("threadId", "stuck")))
+                .isEqualTo("kept\n");
+    }
+
+    private static String stateOf(String place) {
+        return daytona.sandboxes().stream()
+                .filter(it -> it.getString("name").equals(place))
+                .findFirst()
+                .orElseThrow()
+                .getString("state");
+    }
+
     private static String placeOf(String run) {
         return server.api().journal(run).texts("control").stream()
                 .map(Api::parse)
