@@ -6,12 +6,24 @@ command -v git >/dev/null || { echo "git is not installed in the sandbox." >&2; 
 
 mkdir -p "$directory"
 cd "$directory"
+
+# The workspace's commit is noted for base.sh, before a setup or an agent can move HEAD.
+finish() {
+  if [ "$directory" = . ]; then
+    mkdir -p "$HOME/.reins"
+    { git rev-parse --quiet --verify HEAD || echo empty; } >"$HOME/.reins/source"
+  fi
+  exit 0
+}
+
 if [ -z "$ref" ]; then
-  exec git clone --quiet ${depth:+"$depth"} -- "$url" .
+  git clone --quiet ${depth:+"$depth"} -- "$url" .
+  finish
 fi
 names=$(git ls-remote -- "$url" "refs/heads/$ref" "refs/tags/$ref")
 if [ -n "$names" ]; then
-  exec git -c advice.detachedHead=false clone --quiet ${depth:+"$depth"} --branch="$ref" -- "$url" .
+  git -c advice.detachedHead=false clone --quiet ${depth:+"$depth"} --branch="$ref" -- "$url" .
+  finish
 fi
 
 # A commit or another ref. An abbreviated commit can only be found in the whole history.
@@ -24,4 +36,5 @@ else
   commit=$(git rev-parse --quiet --verify --end-of-options "$ref^{commit}") ||
     { echo "The repository has no branch, tag or commit named $ref." >&2; exit 1; }
 fi
-exec git checkout --quiet --detach "$commit"
+git checkout --quiet --detach "$commit"
+finish

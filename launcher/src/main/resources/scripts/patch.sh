@@ -5,10 +5,13 @@
 #   patch mark STORE FRESH      records the start. FRESH is true if no command has run here yet
 #   patch diff STORE FROM WORD  prints the patch. FROM is `mark`, `empty`, or `stdin` for a fast-import stream of the
 #                               branch `start`. WORD is in no file. REINS_SPELLINGS_1, _2... hold secrets, one a line
+#   patch export STORE          writes STORE/export: each file that a `diff` has ever listed, as the last one found it
 #
 # Lines on stderr that start with "reins: " are whole warnings. Paths are handled as git quotes them, one a line.
 set -eu
 store=$2
+# Beside the store, since it lasts from turn to turn.
+ever_changed=$store.changed
 export LC_ALL=C HOME="$store" GIT_DIR="$store" GIT_WORK_TREE=. GIT_CONFIG_NOSYSTEM=1 GIT_ATTR_NOSYSTEM=1
 # An index entry with this object is only a name for `git add` to look at.
 unread=1111111111111111111111111111111111111111
@@ -124,6 +127,21 @@ if [ "$1" = mark ]; then
   exit
 fi
 
+# The names, then the index entries of those that exist, each list ending in an empty record; then the contents.
+if [ "$1" = export ]; then
+  sort -zu "$ever_changed" >"$store/names"
+  xargs -0r git --literal-pathspecs ls-files --stage -z -- <"$store/names" >"$store/entries"
+  {
+    cat "$store/names"
+    printf '\0'
+    cat "$store/entries"
+    printf '\0'
+    cut -zd ' ' -f 2 "$store/entries" | tr '\0' '\n' | git cat-file --buffer --batch='%(objectsize)'
+    echo end
+  } >"$store/export"
+  exit
+fi
+
 from=$3 word=$4 spellings='' number=1
 while eval "part=\${REINS_SPELLINGS_$number:-}" && [ -n "${part?}" ]; do
   spellings=${spellings:+$spellings
@@ -153,4 +171,5 @@ esac
 # By now a repository may be broken, which is no fault of the patch.
 scan 3>/dev/null
 [ -z "$spellings" ] || withhold_secrets
+[ "$from" != mark ] || git diff-index --cached --name-only -z "$start" >>"$ever_changed"
 exec git diff-index --cached --patch --binary "$start"

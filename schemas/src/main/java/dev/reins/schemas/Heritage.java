@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param conversation absent until an agent has run
  * @param image the one that the thread began with, as is the snapshot
  * @param recipe absent where the provider has no stores, as is the archive
+ * @param commit the one that its next published commit is to follow; absent until a run has `publish`
  */
 public record Heritage(
         @Nullable String sandbox,
@@ -31,7 +32,8 @@ public record Heritage(
         @Nullable String image,
         @Nullable String snapshot,
         @Nullable Recipe recipe,
-        @Nullable Archive archive) {
+        @Nullable Archive archive,
+        @Nullable String commit) {
     private static final char KEY_MARK = '~';
 
     /**
@@ -82,9 +84,10 @@ public record Heritage(
             String sha256,
             boolean behind,
             String workspace,
-            @Nullable Conversation conversation) {
+            @Nullable Conversation conversation,
+            @Nullable String commit) {
         public Archive withBehind(boolean isBehind) {
-            return new Archive(store, turn, runId, sha256, isBehind, workspace, conversation);
+            return new Archive(store, turn, runId, sha256, isBehind, workspace, conversation, commit);
         }
     }
 
@@ -106,7 +109,8 @@ public record Heritage(
                 image,
                 snapshot,
                 recipe,
-                saved);
+                saved,
+                saved.commit());
     }
 
     /** Its key in the assignments topic, which no run's key can equal. */

@@ -59,6 +59,9 @@ public final class RequestValidator {
             checkPolicy(request.policy());
         }
         checkExpectations(request);
+        if (request.publish() != null) {
+            Publishing.check(request, request.publish());
+        }
         checkLabels(request.labels());
         refuseUnsupported(request);
     }
@@ -242,7 +245,7 @@ public final class RequestValidator {
         unsupported("sandbox.network", request.sandbox().network() != null);
 
         unsupported("expect.schema", request.expect().schema() != null);
-        unsupported("publish", request.publish() != null);
+
         unsupported("artifacts", !request.artifacts().isEmpty());
     }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.reins.schemas.Changes;
+import dev.reins.schemas.Published;
 import dev.reins.schemas.Refusal;
 import dev.reins.schemas.Run;
 import dev.reins.schemas.RunError;
@@ -42,6 +43,9 @@ public final class Wording {
             text.append(", %s; see `%s`"
                     .formatted(changes(requireNonNull(run.changes())), commandLine.apply("diff " + run.runId())));
         }
+        if (run.published() != null) {
+            text.append("\nPushed ").append(published(run.published()));
+        }
         if (run.error() != null) {
             text.append(changed ? "\n" : ": ").append(error(run.error()));
         }
@@ -60,6 +64,10 @@ public final class Wording {
                 changes.files() == 1 ? "file" : "files",
                 changes.insertions(),
                 changes.deletions());
+    }
+
+    static String published(Published published) {
+        return published.commit() + " to " + published.branch();
     }
 
     static String usage(Usage usage) {

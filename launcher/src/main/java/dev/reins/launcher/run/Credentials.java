@@ -8,6 +8,8 @@ import dev.reins.launcher.secrets.Masker;
 import dev.reins.launcher.secrets.ModelKey;
 import dev.reins.launcher.secrets.Vault;
 import dev.reins.schemas.Assignment;
+import dev.reins.schemas.Heritage;
+import dev.reins.schemas.Publishing;
 import dev.reins.schemas.Refusal;
 import dev.reins.schemas.RunRequest;
 import java.io.IOException;
@@ -25,12 +27,14 @@ import org.jspecify.annotations.Nullable;
  * @param variables the request's {@code secrets}, and those of its MCP servers
  * @param gitTokens those of the source and the skill packs, by the secret's name
  * @param earlier those of the thread's earlier runs, which this one is not given but may come across
+ * @param publishToken never given to a job, not even as something to search for
  * @param modelToken what the agent shows a key holder, if it has one
  */
 record Credentials(
         Map<String, String> variables,
         Map<String, String> gitTokens,
         List<String> earlier,
+        @Nullable String publishToken,
         @Nullable String modelKey,
         String modelToken) {
     static Credentials resolve(String tenant, Assignment assignment, Progress progress, LauncherSettings settings)
@@ -50,10 +54,20 @@ record Credentials(
                 .flatMap(heritage -> heritage.secrets().stream())
                 .flatMap(name -> unlessWithdrawn(vault, tenant, name))
                 .toList();
+        String publishToken = publishToken(tenant, assignment, vault);
+        if (publishToken != null && (variables.containsValue(publishToken) || earlier.contains(publishToken))) {
+            throw Publishing.tokenInReach("the secrets of this run or of its thread");
+        } else if (publishToken != null
+                && request.threadId() != null
+                && request.workspace().skills().stream()
+                        .anyMatch(pack -> publishToken.equals(gitTokens.get(pack.tokenSecret())))) {
+            throw Publishing.tokenInReach("a thread's `workspace.skills`");
+        }
         return new Credentials(
                 variables,
                 gitTokens,
                 earlier,
+                publishToken,
                 modelKey(request, progress.agent().harness(), settings),
                 modelToken(progress));
     }
@@ -62,6 +76,15 @@ record Credentials(
         Optional<Grant> earlier =
                 progress.held().isPresent() ? progress.held().get().pass().grant() : Optional.empty();
         return earlier.map(Grant::token).orElseGet(Pass::newToken);
+    }
+
+    private static @Nullable String publishToken(String tenant, Assignment assignment, Vault vault) {
+        RunRequest request = assignment.request();
+        RunRequest.Source source = Optional.ofNullable(request.workspace().source())
+                .or(() -> Optional.ofNullable(assignment.lineage().heritage()).map(Heritage::source))
+                .orElse(null);
+        String name = request.publish() == null ? null : Publishing.tokenSecret(request.publish(), source);
+        return name == null ? null : vault.forRun(tenant, name);
     }
 
     private static Stream<String> unlessWithdrawn(Vault vault, String tenant, String name) {
@@ -92,9 +115,14 @@ record Credentials(
                         variables.values().stream(),
                         gitTokens.values().stream(),
                         earlier.stream(),
+                        Stream.ofNullable(publishToken),
                         modelKey == null ? Stream.<String>empty() : Stream.of(modelKey, modelToken))
                 .flatMap(values -> values)
                 .toList());
+    }
+
+    Credentials withoutGitTokens() {
+        return new Credentials(variables, Map.of(), earlier, null, modelKey, modelToken);
     }
 
     @Override

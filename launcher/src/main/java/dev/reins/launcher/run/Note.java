@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(value = Note.Furnishing.class, name = "furnishing"),
     @JsonSubTypes.Type(value = Note.Configuring.class, name = "configuring"),
     @JsonSubTypes.Type(value = Note.Checked.class, name = "checked"),
+    @JsonSubTypes.Type(value = Note.Pushing.class, name = "pushing"),
     @JsonSubTypes.Type(value = Note.Pushed.class, name = "pushed"),
     @JsonSubTypes.Type(value = Note.Kept.class, name = "kept")
 })
@@ -103,6 +104,9 @@ sealed interface Note {
 
     /** The agent's answer has met {@code expect.schema}. */
     record Checked(JsonNode output) implements Note {}
+
+    /** This commit, and no other, is about to be pushed. */
+    record Pushing(Published intended) implements Note {}
 
     record Pushed(Published published) implements Note {}
 

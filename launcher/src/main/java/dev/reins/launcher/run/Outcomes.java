@@ -44,7 +44,7 @@ final class Outcomes {
                 progress.published().orElse(null),
                 progress.artifacts(),
                 error,
-                Stream.of(succession.warnings(), work.warnings(), progress.warnings())
+                Stream.of(succession.warnings(), work.warnings(), progress.warnings(), PublishStep.doubts(progress))
                         .flatMap(List::stream)
                         .toList());
     }

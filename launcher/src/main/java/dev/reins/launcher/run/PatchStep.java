@@ -41,8 +41,7 @@ final class PatchStep {
 
     static void save(RunContext run) throws IOException, InterruptedException {
         Progress progress = run.progress();
-        if (progress.statusOf(MARK_STEP).orElse(0) != 0
-                || progress.beganAt(Expectations.STEP).isPresent()) {
+        if (progress.statusOf(MARK_STEP).orElse(0) != 0 || progress.isPast(STEP)) {
             return;
         }
         var deadline = new Deadline(
@@ -87,7 +86,7 @@ final class PatchStep {
         return new JobSpec(
                 Scripts.argv("patch", "diff", store(run), from, "reins-" + UUID.randomUUID()),
                 Map.of(),
-                PatchInput.secrets(run.credentials().masker().spellings()),
+                PatchInput.secrets(searchable(run).masker().spellings()),
                 inline ? PatchInput.startingFiles(files) : new byte[0],
                 false,
                 List.of(),
@@ -96,7 +95,13 @@ final class PatchStep {
                 Restraints.NONE);
     }
 
-    private static String store(RunContext run) {
+    /** An agent may have replaced the programs that search, so they get no token that this or a later turn may push with. */
+    private static Credentials searchable(RunContext run) {
+        boolean mayPush = run.request().publish() != null || run.succession().isThreaded();
+        return mayPush ? run.credentials().withoutGitTokens() : run.credentials();
+    }
+
+    static String store(RunContext run) {
         return run.sandbox().home() + "/.reins/start";
     }
 

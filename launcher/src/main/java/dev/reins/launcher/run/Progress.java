@@ -40,6 +40,7 @@ final class Progress {
     private final Set<String> warnings = new LinkedHashSet<>();
     private final List<Artifact> artifacts = new ArrayList<>();
     private @Nullable JsonNode output;
+    private @Nullable Published pushing;
     private @Nullable Published published;
     private @Nullable Instant startedAt;
     private final List<String> triedSnapshots = new ArrayList<>();
@@ -116,6 +117,7 @@ final class Progress {
             case Note.Furnishing stage -> furnishing = stage;
             case Note.Configuring(List<String> paths) -> settings = paths;
             case Note.Checked checked -> output = checked.output();
+            case Note.Pushing push -> pushing = push.intended();
             case Note.Pushed pushed -> published = pushed.published();
             case Note.Kept kept -> artifacts.addAll(kept.artifacts());
             case Note.Halted halt -> halted = halt;
@@ -244,6 +246,10 @@ final class Progress {
 
     Optional<JsonNode> output() {
         return Optional.ofNullable(output);
+    }
+
+    Optional<Published> pushing() {
+        return Optional.ofNullable(pushing);
     }
 
     Optional<Published> published() {

@@ -181,6 +181,7 @@ public final class RunDriver {
         }
         if (progress.halted().isEmpty()) {
             Expectations.check(run);
+            PublishStep.perform(run);
         }
     }
 
@@ -230,6 +231,7 @@ public final class RunDriver {
 
     private static void work(RunContext run) throws IOException, InterruptedException {
         new WorkspaceSetup(run).perform();
+        PublishStep.prepare(run);
         PatchStep.markStart(run);
         new AgentStep(run).perform();
         Optional<RunError> failure = Outcomes.ofAgent(run.progress());

@@ -8,11 +8,15 @@ import dev.reins.sandboxes.JobSpec;
 import dev.reins.sandboxes.Restraints;
 import dev.reins.sandboxes.Sandbox;
 import dev.reins.schemas.RunError;
+import dev.reins.schemas.RunStatus;
+import dev.reins.schemas.StatusChange;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -136,6 +140,20 @@ final class Steps {
 
     void note(Note note) {
         log.note(note);
+    }
+
+    /** Waits after the agent, unless the run is cancelled. */
+    void pause(String detail, Duration length) throws InterruptedException {
+        log.status(StatusChange.to(RunStatus.RUNNING, detail));
+        var cancel = new CountDownLatch(1);
+        wishes.onChange(() -> {
+            if (wishes.cancelled()) {
+                cancel.countDown();
+            }
+        });
+        if (wishes.cancelled() || cancel.await(length.toMillis(), TimeUnit.MILLISECONDS)) {
+            throw new Halt(null);
+        }
     }
 
     /** Adds to the warnings of the run's final entry. */

@@ -9,6 +9,7 @@ import dev.reins.schemas.Field;
 import dev.reins.schemas.Heritage;
 import dev.reins.schemas.Heritage.Conversation;
 import dev.reins.schemas.Json;
+import dev.reins.schemas.Published;
 import dev.reins.schemas.Refusal;
 import dev.reins.schemas.RunKey;
 import dev.reins.schemas.RunRequest;
@@ -62,6 +63,21 @@ record Succession(RunKey key, RunRequest request, Assignment.Lineage lineage, Pr
     /** @param ownSandbox the name of a sandbox that is made for this run */
     String store(String ownSandbox) {
         return inherited().map(Heritage::store).orElse(ownSandbox);
+    }
+
+    RunRequest.@Nullable Source source() {
+        return inherited().isPresent()
+                ? inherited().get().source()
+                : request.workspace().source();
+    }
+
+    Optional<String> inheritedCommit() {
+        return inherited().map(Heritage::commit);
+    }
+
+    /** What a commit of this run's would follow: the thread's last, or the source's. */
+    Optional<String> parentCommit() {
+        return inheritedCommit().or(() -> PublishStep.base(progress));
     }
 
     @Nullable
@@ -175,16 +191,18 @@ record Succession(RunKey key, RunRequest request, Assignment.Lineage lineage, Pr
         Conversation conversation = agentBegan()
                 ? conversation()
                 : earlier.map(Heritage::conversation).orElse(null);
+        String commit = progress.published()
+                .map(Published::commit)
+                .or(this::parentCommit)
+                .orElse(null);
         Optional<Heritage.Archive> archive = ArchiveStep.checksum(progress)
                 .map(sum -> new Heritage.Archive(
-                        store(ownSandbox), turn(), key.runId(), sum, false, workspace, conversation))
+                        store(ownSandbox), turn(), key.runId(), sum, false, workspace, conversation, commit))
                 .or(() -> archive().map(saved -> saved.withBehind(worked() || (saved.behind() && keepsSandbox()))));
         return Optional.of(new Heritage(
                 earlier.map(Heritage::sandbox).orElse(ownSandbox),
                 progress.place().orElseThrow(),
-                earlier.isPresent()
-                        ? earlier.get().source()
-                        : request.workspace().source(),
+                source(),
                 workspace,
                 settings(),
                 Stream.concat(
@@ -196,7 +214,8 @@ record Succession(RunKey key, RunRequest request, Assignment.Lineage lineage, Pr
                 image(),
                 snapshot(),
                 recipe(),
-                archive.orElse(null)));
+                archive.orElse(null),
+                commit));
     }
 
     boolean hasWorkToSave() {

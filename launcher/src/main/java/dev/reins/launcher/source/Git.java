@@ -24,7 +24,7 @@ final class Git {
     private final Map<String, String> env;
     private final TimeLimit limit;
 
-    private Git(Path directory, Map<String, String> env, TimeLimit limit) {
+    Git(Path directory, Map<String, String> env, TimeLimit limit) {
         this.directory = directory;
         this.env = env;
         this.limit = limit;
@@ -91,6 +91,10 @@ final class Git {
 
     /** Turns the names that git prints into paths, by way of a URI, which keeps their bytes in any locale. */
     Function<String, Path> paths() {
+        return pathsUnder(directory);
+    }
+
+    static Function<String, Path> pathsUnder(Path directory) {
         URI top = directory.toUri();
         return name -> Path.of(URI.create(
                 top + URLEncoder.encode(name, ISO_8859_1).replace("+", "%20").replace("%2F", "/")));
@@ -106,7 +110,7 @@ final class Git {
         return result.stdout();
     }
 
-    private HostCommand execute(String stdin, String... arguments) throws IOException, InterruptedException {
+    HostCommand execute(String stdin, String... arguments) throws IOException, InterruptedException {
         var argv = new ArrayList<>(List.of("git", "--no-optional-locks", "--literal-pathspecs"));
         argv.addAll(List.of("-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null"));
         argv.addAll(List.of(arguments));
