@@ -10,6 +10,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -64,7 +65,7 @@ record SavedTree(Path directory) {
             if (mayShare && (files > MAX_COPIED_FILES || bytes > MAX_COPIED_BYTES)) {
                 Path relative = copied().directory().relativize(part.path());
                 Files.createDirectories(shared().resolve(relative.getName(0)));
-                Files.move(part.path(), shared().resolve(relative), ATOMIC_MOVE);
+                move(part.path(), shared().resolve(relative));
             }
         }
         Files.writeString(label(), finalName + " " + bytes);
@@ -103,6 +104,17 @@ record SavedTree(Path directory) {
                 from.workspace().toString(),
                 from.home().toString(),
                 into.toString());
+    }
+
+    /** Only root can move a directory that it cannot write to. */
+    private static void move(Path from, Path to) throws IOException {
+        if (Files.isDirectory(from, NOFOLLOW_LINKS) && !Files.isWritable(from)) {
+            Object mode = Files.getAttribute(from, "unix:mode");
+            Files.setPosixFilePermissions(from, PosixFilePermissions.fromString("rwx------"));
+            Files.setAttribute(Files.move(from, to, ATOMIC_MOVE), "unix:mode", mode);
+        } else {
+            Files.move(from, to, ATOMIC_MOVE);
+        }
     }
 
     private static Part measure(Path entry) throws IOException {
