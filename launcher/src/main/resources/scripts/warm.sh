@@ -5,7 +5,7 @@
 #   survey  before the clone: records the source's refs
 #   verify  after it: fails if they have changed
 #   resume  in a sandbox made from the snapshot: fails unless that was sealed and a clone would bring the same now.
-#           Its status is 10 if the start of the patch has not been recorded
+#           Then it becomes the command that follows DEPTH, without the token
 #   unseal  puts back the temporary files, which saving may have removed, and removes the record
 set -eu
 url=$1 action=$2 ref=$3 depth=$4 record=$HOME/.reins/warm
@@ -47,7 +47,8 @@ case $action in
     [ -e "$record/sealed" ]
     check_refs
     unseal
-    [ -s "$HOME/.reins/start/start" ] || exit 10
+    shift 4
+    exec env -u REINS_GIT_TOKEN "$@"
     ;;
   unseal) unseal ;;
 esac

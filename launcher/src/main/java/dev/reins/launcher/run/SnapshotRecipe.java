@@ -1,5 +1,7 @@
 package dev.reins.launcher.run;
 
+import java.util.stream.Stream;
+
 import dev.reins.launcher.LauncherSettings;
 import dev.reins.launcher.snapshots.SnapshotName;
 import dev.reins.launcher.source.HostStamp;
@@ -93,6 +95,13 @@ record SnapshotRecipe(
                                 Objects.toString(source.depth(), "")),
                         Map.of(),
                         credentials.forGit(source));
+    }
+
+    /** Checks the snapshot that the sandbox was made from, and readies its checkout. */
+    JobSpec resumption() {
+        JobSpec check = jobAtSource("resume");
+        return Steps.plainJob(
+                Stream.concat(check.argv().stream(), Scripts.argv("settle").stream()).toList(), check.env(), check.secrets());
     }
 
     private String hostStamp() throws IOException, InterruptedException {

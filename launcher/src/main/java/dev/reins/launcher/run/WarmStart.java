@@ -28,7 +28,7 @@ final class WarmStart {
     private static final String STEP = "warm";
     private static final Duration CHECK_PATIENCE = Duration.ofMinutes(2);
 
-    /** The statuses of {@code warm.sh resume} for a snapshot that is current. */
+    /** The statuses of {@code settle.sh}, which runs for a snapshot that is current. */
     private static final int MARKED = 0;
 
     private static final int UNMARKED = 10;
@@ -96,7 +96,7 @@ final class WarmStart {
                             STEP,
                             JobPlan.Role.SETUP,
                             preparing("Starting from the snapshot of an earlier setup"),
-                            recipe.jobAtSource("resume"),
+                            recipe.resumption(),
                             deadline));
             return Optional.of(run).filter(_ -> succeeded(progress));
         } catch (Halt halt) {
