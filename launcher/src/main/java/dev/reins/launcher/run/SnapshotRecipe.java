@@ -1,7 +1,5 @@
 package dev.reins.launcher.run;
 
-import java.util.stream.Stream;
-
 import dev.reins.launcher.LauncherSettings;
 import dev.reins.launcher.snapshots.SnapshotName;
 import dev.reins.launcher.source.HostStamp;
@@ -20,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** All that shapes a run's sandbox up to the end of its setup commands, and so names its snapshot. */
 record SnapshotRecipe(
@@ -101,7 +100,10 @@ record SnapshotRecipe(
     JobSpec resumption() {
         JobSpec check = jobAtSource("resume");
         return Steps.plainJob(
-                Stream.concat(check.argv().stream(), Scripts.argv("settle").stream()).toList(), check.env(), check.secrets());
+                Stream.concat(check.argv().stream(), Scripts.argv("settle").stream())
+                        .toList(),
+                check.env(),
+                check.secrets());
     }
 
     private String hostStamp() throws IOException, InterruptedException {
