@@ -14,7 +14,7 @@ RUN apt-get update \
  && apt-get install -y --no-install-recommends ca-certificates curl git \
  && rm -rf /var/lib/apt/lists/* \
  && useradd --uid 10001 --user-group --create-home reins \
- && install -d -o reins -g reins -m 700 /var/lib/reins /var/cache/reins
+ && install -d -o reins -g reins -m 700 /var/lib/reins /var/lib/reins-artifacts /var/cache/reins
 COPY --from=build /opt/java/openjdk /opt/java/openjdk
 COPY --from=build /src/cli/target/lib /opt/reins/cli/target/lib
 COPY --from=build /src/cli/target/reins.jar /opt/reins/cli/target/

@@ -30,6 +30,9 @@ x-client: &client
 # The broker writes its address and generated password into its data directory, where the other roles read them.
 x-broker-files: &broker-files kafka:/broker:ro
 
+# Launchers write artifacts here, the gateway reads them, and the projector erases them.
+x-artifacts: &artifacts artifacts:/var/lib/reins-artifacts
+
 # Whoever has this socket commands the engine, and so the host. Only launchers get it.
 x-engine: &engine ${DOCKER_SOCKET:-/var/run/docker.sock}:/var/run/docker.sock
 
@@ -61,7 +64,7 @@ services:
   projector:
     <<: *client
     command: [up, --config=/etc/reins.yaml, --roles=projector, --kafka=/broker/kafka.properties]
-    volumes: ["projector:/var/lib/reins", *broker-files]
+    volumes: ["projector:/var/lib/reins", *broker-files, *artifacts]
 
   gateway:
     <<: *client
@@ -70,15 +73,15 @@ services:
     ports: ["127.0.0.1:${REINS_PORT:-7420}:7420"]
     environment:
       REINS_GATEWAY_TOKEN:
-    volumes: ["gateway:/var/lib/reins", *broker-files]
+    volumes: ["gateway:/var/lib/reins", *broker-files, *artifacts]
 
   launcher-1:
     <<: *launcher
-    volumes: ["launcher-1:/var/lib/reins", "harnesses:/var/cache/reins", *broker-files, *engine]
+    volumes: ["launcher-1:/var/lib/reins", "harnesses:/var/cache/reins", *broker-files, *artifacts, *engine]
 
   launcher-2:
     <<: *launcher
-    volumes: ["launcher-2:/var/lib/reins", "harnesses:/var/cache/reins", *broker-files, *engine]
+    volumes: ["launcher-2:/var/lib/reins", "harnesses:/var/cache/reins", *broker-files, *artifacts, *engine]
 
 configs:
   reins:
@@ -86,6 +89,7 @@ configs:
       kafka: { host: kafka }
       gateway: { host: 0.0.0.0 }
       health: { port: 7421 }
+      artifacts: { directory: /var/lib/reins-artifacts }
       launcher: { providers: [docker], slots: 8 }
       keyHolders: { directory: /var/cache/reins/key-holders, host: key-holders }
       providers:
@@ -107,3 +111,4 @@ volumes:
   launcher-1:
   launcher-2:
   harnesses:
+  artifacts:

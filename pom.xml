@@ -12,6 +12,7 @@
   <modules>
     <module>schemas</module>
     <module>journal-store</module>
+    <module>artifact-store</module>
     <module>harnesses</module>
     <module>sandboxes</module>
     <module>launcher</module>
@@ -59,6 +60,11 @@
       <dependency>
         <groupId>dev.reins</groupId>
         <artifactId>reins-journal-store</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.reins</groupId>
+        <artifactId>reins-artifact-store</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -16,6 +16,10 @@
     </dependency>
     <dependency>
       <groupId>dev.reins</groupId>
+      <artifactId>reins-artifact-store</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.reins</groupId>
       <artifactId>reins-harnesses</artifactId>
     </dependency>
     <dependency>

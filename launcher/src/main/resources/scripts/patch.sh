@@ -7,7 +7,8 @@
 #                               branch `start`. WORD is in no file. REINS_SPELLINGS_1, _2... hold secrets, one a line
 #   patch export STORE          writes STORE/export: each file that a `diff` has ever listed, as the last one found it
 #
-# Lines on stderr that start with "reins: " are whole warnings. Paths are handled as git quotes them, one a line.
+# The first two may end with artifact patterns. Lines on stderr that start with "reins: " are whole warnings.
+# Paths are handled as git quotes them, one a line.
 set -eu
 store=$2
 # Beside the store, since it lasts from turn to turn.
@@ -64,6 +65,20 @@ name_tracked() {
     { name(prefix path) }' | git update-index --index-info
 }
 
+# Keeps `git add` from reading the artifacts, except those that the start has or, when marking, that are tracked.
+pass_over_artifacts() {
+  {
+    if [ -n "$start" ]; then git ls-tree -rz --name-only "$start"; else git ls-files -z; fi
+    # `export` would else take such a file for deleted.
+    [ ! -e "$ever_changed" ] || cat "$ever_changed"
+  } | sort -zu >"$store/counted"
+  printf '%s\n' "$patterns" | while IFS= read -r pattern; do matching "$pattern" 5>/dev/null; done |
+    sort -zu | comm -z23 - "$store/counted" >"$store/artifacts"
+  sed -z "s/^/100644 $unread\t/" "$store/artifacts" | git update-index -z --index-info
+  # Git takes not every name.
+  git ls-files -z | sort -z | comm -z12 - "$store/artifacts" | git update-index -z --assume-unchanged --stdin
+}
+
 # Brings our index up to date with the workspace. Its arguments go to `git add`.
 scan() {
   repositories=$store/repositories
@@ -78,6 +93,7 @@ scan() {
     cat "$store/new" >>"$repositories"
     name_tracked <"$store/new"
   done
+  [ -z "$patterns" ] || pass_over_artifacts
   # Status 1 means that some files could not be read, and git has named them.
   git add --all --ignore-errors "$@" || [ $? -eq 1 ]
   git ls-files --stage | sed -n "s/^100644 $unread /0 $unread /p" >"$store/unread"
@@ -112,7 +128,9 @@ withhold_secrets() {
 }
 
 if [ "$1" = mark ]; then
-  from=empty
+  from=empty start='' fresh=$3
+  shift 3
+  patterns=$(printf '%s\n' "$@")
   # That of the turn before.
   [ ! -e "$store" ] || rm -rf "$store"
   create_store
@@ -122,7 +140,7 @@ if [ "$1" = mark ]; then
     cp -RL .git/objects/pack "$store/objects/"
   fi
   # All in a fresh checkout is tracked or asked for, though a copied submodule no longer has an index to say so.
-  if "$3" && [ -e .git ]; then scan --force; else scan; fi 3>&2
+  if "$fresh" && [ -e .git ]; then scan --force; else scan; fi 3>&2
   git write-tree >"$store/start"
   exit
 fi
@@ -143,6 +161,8 @@ if [ "$1" = export ]; then
 fi
 
 from=$3 word=$4 spellings='' number=1
+shift 4
+patterns=$(printf '%s\n' "$@")
 while eval "part=\${REINS_SPELLINGS_$number:-}" && [ -n "${part?}" ]; do
   spellings=${spellings:+$spellings
 }$part

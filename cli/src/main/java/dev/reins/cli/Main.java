@@ -1,6 +1,7 @@
 package dev.reins.cli;
 
 import dev.reins.cli.commands.AnswerCommand;
+import dev.reins.cli.commands.ArtifactsCommand;
 import dev.reins.cli.commands.AttachCommand;
 import dev.reins.cli.commands.CancelCommand;
 import dev.reins.cli.commands.DiffCommand;
@@ -38,6 +39,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             ListCommand.class,
             ShowCommand.class,
             DiffCommand.class,
+            ArtifactsCommand.class,
             AnswerCommand.Approve.class,
             AnswerCommand.Deny.class,
             CancelCommand.class,

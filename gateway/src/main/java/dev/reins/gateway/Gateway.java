@@ -2,6 +2,7 @@ package dev.reins.gateway;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.reins.artifacts.ArtifactStore;
 import dev.reins.journal.JournalReader;
 import dev.reins.journal.LiveTail;
 import dev.reins.schemas.RequestValidator;
@@ -21,13 +22,15 @@ public final class Gateway extends VerticleBase {
 
     private final Cluster cluster;
     private final GatewaySettings settings;
+    private final ArtifactStore artifacts;
     private final Deque<Runnable> closers = new ConcurrentLinkedDeque<>();
 
     private volatile @Nullable RunBoard connected;
 
-    public Gateway(Cluster cluster, GatewaySettings settings) {
+    public Gateway(Cluster cluster, GatewaySettings settings, ArtifactStore artifacts) {
         this.cluster = cluster;
         this.settings = settings;
+        this.artifacts = artifacts;
     }
 
     @Override
@@ -65,6 +68,7 @@ public final class Gateway extends VerticleBase {
         new RunRoutes(board, desk).mount(router);
         new StreamRoutes(viewers).mount(router);
         new PatchRoute(viewers).mount(router);
+        new ArtifactRoute(board, artifacts).mount(router);
         new EventRoutes(desk, viewers).mount(router);
         Problems.mount(router);
         return router;

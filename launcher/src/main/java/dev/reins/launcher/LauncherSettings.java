@@ -1,5 +1,6 @@
 package dev.reins.launcher;
 
+import dev.reins.launcher.artifacts.ArtifactSettings;
 import dev.reins.launcher.secrets.Vault;
 import dev.reins.launcher.snapshots.SnapshotSettings;
 import dev.reins.sandboxes.SandboxProvider;
@@ -27,6 +28,7 @@ public record LauncherSettings(
         boolean ownsHost,
         List<Path> hidden,
         SnapshotSettings snapshots,
+        ArtifactSettings artifacts,
         Path cacheDirectory,
         Path keyHolderDirectory,
         @Nullable String keyHolderHost) {}

@@ -26,6 +26,13 @@ public final class Refusal extends RuntimeException {
                         .formatted(run.runId(), approvalId));
     }
 
+    public static Refusal noArtifactsYet(Run run) {
+        return new Refusal(
+                ErrorCode.RUN_NOT_FINISHED,
+                "Run %s is %s, and its artifacts are kept as it ends. Wait for it, or cancel it."
+                        .formatted(run.runId(), run.status().wireName()));
+    }
+
     public ErrorCode code() {
         return code;
     }

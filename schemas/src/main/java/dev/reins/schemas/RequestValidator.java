@@ -62,6 +62,7 @@ public final class RequestValidator {
         if (request.publish() != null) {
             Publishing.check(request, request.publish());
         }
+        ArtifactPatterns.of(request);
         checkLabels(request.labels());
         refuseUnsupported(request);
     }
@@ -245,8 +246,6 @@ public final class RequestValidator {
         unsupported("sandbox.network", request.sandbox().network() != null);
 
         unsupported("expect.schema", request.expect().schema() != null);
-
-        unsupported("artifacts", !request.artifacts().isEmpty());
     }
 
     private static void unsupported(String field, boolean given) {

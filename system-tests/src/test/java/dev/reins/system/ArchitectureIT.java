@@ -30,11 +30,12 @@ class ArchitectureIT {
     @CsvSource(textBlock = """
             schemas,   schemas
             journal,   journal schemas
+            artifacts, artifacts schemas
             harnesses, harnesses schemas
             sandboxes, sandboxes
-            launcher,  launcher schemas journal harnesses sandboxes
+            launcher,  launcher schemas journal harnesses sandboxes artifacts
             projector, projector schemas journal harnesses
-            gateway,   gateway schemas journal harnesses
+            gateway,   gateway schemas journal harnesses artifacts
             """)
     void aModuleUsesOnlyThoseThatItMay(String module, String allowed) {
         String[] packages = Stream.of(allowed.split(" "))

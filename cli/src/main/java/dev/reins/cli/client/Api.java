@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.reins.schemas.Artifact;
 import dev.reins.schemas.ErrorCode;
 import dev.reins.schemas.Field;
 import dev.reins.schemas.Json;
@@ -13,8 +14,11 @@ import dev.reins.schemas.Refusal;
 import dev.reins.schemas.Run;
 import dev.reins.schemas.RunRequest;
 import dev.reins.schemas.RunStatus;
+import dev.reins.schemas.UrlText;
+import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InterruptedIOException;
 import java.io.OutputStream;
 import java.net.URI;
 import java.net.URLEncoder;
@@ -169,6 +173,33 @@ public final class Api implements AutoCloseable {
                 sink.accept(piece);
             }
         }
+    }
+
+    /** An artifact's bytes, unchecked. */
+    public InputStream artifact(String runId, Artifact artifact) throws IOException, InterruptedException {
+        Endpoint endpoint = locator.get();
+        HttpRequest request = request(
+                endpoint, "GET", pathOf(runId) + "/artifacts/" + UrlText.escapePath(artifact.path()), new byte[0]);
+        HttpResponse<InputStream> response = await(http.sendAsync(request, BodyHandlers.ofInputStream()), endpoint);
+        InputStream body = response.body();
+        if (response.statusCode() != 200) {
+            try (body) {
+                throw failure(endpoint, response.statusCode(), jsonOrNothing(nextPiece(body, endpoint)));
+            }
+        }
+        return new FilterInputStream(body) {
+            @Override
+            public int read(byte[] into, int offset, int length) throws IOException {
+                var piece = new FutureTask<>(() -> body.read(into, offset, length));
+                Thread.startVirtualThread(piece);
+                try {
+                    return await(piece, endpoint);
+                } catch (InterruptedException _) {
+                    Thread.currentThread().interrupt();
+                    throw new InterruptedIOException();
+                }
+            }
+        };
     }
 
     private static byte[] nextPiece(InputStream body, Endpoint endpoint) throws InterruptedException {

@@ -90,6 +90,12 @@ final class RequestOptions {
     private List<String> setup = new ArrayList<>();
 
     @Option(
+            names = "--artifact",
+            paramLabel = "PATTERN",
+            description = "Files to hand back, such as 'out/*.png'. Repeatable.")
+    private List<String> artifacts = new ArrayList<>();
+
+    @Option(
             names = "--timeout",
             paramLabel = "TIME",
             description = "How long setup and the agent may take: 90s, 20m or 2h. Default: 1h.")
@@ -157,6 +163,7 @@ final class RequestOptions {
         overrideSource(request, paths, workingDirectory);
         override(request.withObject("/sandbox"), "provider", provider);
         overrideList(request, "secrets", secrets);
+        overrideList(request, "artifacts", artifacts);
         overrideList(request.withObject("/workspace"), "setup", setup);
         labels.forEach(request.withObject("/labels")::put);
         env.forEach(request.withObject("/env")::put);

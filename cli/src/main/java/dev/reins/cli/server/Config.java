@@ -39,6 +39,7 @@ public record Config(
         Map<String, Tenant> tenants,
         Retention retention,
         SnapshotSection snapshots,
+        ArtifactSection artifacts,
         Listener gateway,
         Listener kafka,
         Health health,
@@ -50,6 +51,7 @@ public record Config(
         providers = requireNonNullElse(providers, Providers.DEFAULT);
         retention = requireNonNullElse(retention, new Retention(null, null));
         snapshots = requireNonNullElse(snapshots, new SnapshotSection(null, null, null));
+        artifacts = requireNonNullElse(artifacts, ArtifactSection.DEFAULT);
         gateway = requireNonNullElse(gateway, Listener.DEFAULT);
         kafka = requireNonNullElse(kafka, Listener.DEFAULT);
         health = requireNonNullElse(health, new Health(null));
@@ -150,6 +152,7 @@ public record Config(
                 || providers.daytona().keySecret() != null) {
             reserved.add(providers.daytona().keyName());
         }
+        reserved.addAll(artifacts.keyNames());
         return new Vault(secrets, reserved, environment);
     }
 
@@ -208,6 +211,7 @@ public record Config(
             throw Field.invalid("keyHolders.host", "must be a host name, with no scheme or port");
         }
         providers.daytona().check(secrets);
+        artifacts.check(secrets.keySet());
     }
 
     private static void checkDocker(DockerSettings docker) {
@@ -247,7 +251,7 @@ public record Config(
         }
     }
 
-    private static void checkAbsolute(String field, String path) {
+    static void checkAbsolute(String field, String path) {
         if (!path.startsWith("/") || path.indexOf('\0') >= 0) {
             throw Field.invalid(field, "must be an absolute path, not " + path);
         }

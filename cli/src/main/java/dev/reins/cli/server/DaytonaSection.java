@@ -79,7 +79,7 @@ public record DaytonaSection(
         checkName("volume", volume);
     }
 
-    private static boolean isPlainUrl(String url) {
+    static boolean isPlainUrl(String url) {
         try {
             return url.matches("https?://[^\\s@?#]+") && new URI(url).getHost() != null;
         } catch (URISyntaxException e) {

@@ -1,6 +1,7 @@
 package dev.reins.cli.server;
 
 import dev.reins.launcher.LauncherSettings;
+import dev.reins.launcher.artifacts.ArtifactSettings;
 import dev.reins.launcher.pins.PinCache;
 import dev.reins.launcher.pins.SearchPath;
 import dev.reins.launcher.secrets.Vault;
@@ -20,7 +21,8 @@ import org.jspecify.annotations.Nullable;
 public final class LauncherWiring {
     private LauncherWiring() {}
 
-    static LauncherSettings settings(Config config, ServerOptions options, String launcherId) throws IOException {
+    static LauncherSettings settings(
+            Config config, ServerOptions options, String launcherId, ArtifactSettings artifacts) throws IOException {
         DataDirectory data = options.data();
         List<Path> hidden = hidden(config, data, options.config(), options.kafka());
         List<SandboxProvider> providers = providers(config, data.subdirectory("sandboxes"), hidden);
@@ -35,6 +37,7 @@ public final class LauncherWiring {
                 options.roles().contains(Role.KAFKA),
                 hidden,
                 config.snapshots().settings(),
+                artifacts,
                 PinCache.defaultDirectory(System.getenv()),
                 config.keyHolders().directory() != null
                         ? Path.of(config.keyHolders().directory())
@@ -48,7 +51,9 @@ public final class LauncherWiring {
         return Stream.concat(
                         Stream.of(data.root(), configFile, kafkaFile).filter(Objects::nonNull),
                         Stream.concat(
-                                        Stream.of(config.keyHolders()).map(Config.KeyHolderSection::directory),
+                                        Stream.of(
+                                                config.keyHolders().directory(),
+                                                config.artifacts().directory()),
                                         config.secrets().values().stream().map(Vault.Secret::file))
                                 .filter(Objects::nonNull)
                                 .map(Path::of))

@@ -1,9 +1,11 @@
 package dev.reins.cli.server;
 
+import dev.reins.artifacts.ArtifactEraser;
 import dev.reins.cli.view.Wording;
 import dev.reins.gateway.Gateway;
 import dev.reins.gateway.GatewaySettings;
 import dev.reins.launcher.Launcher;
+import dev.reins.launcher.artifacts.ArtifactSettings;
 import dev.reins.projector.Projector;
 import dev.reins.schemas.ErrorCode;
 import dev.reins.schemas.Field;
@@ -101,7 +103,13 @@ public final class Server implements AutoCloseable {
             started.push(projector);
             projecting = projector.start();
         }
-        HealthProbe health = deployVerticles(cluster, config, identity, gateway);
+        ArtifactSettings artifacts = config.artifacts().settings(data, config.vault(System.getenv()));
+        // No other process can erase from this one's data directory.
+        boolean own = config.artifacts().inDataDirectory();
+        if (has(own ? Role.LAUNCHER : Role.PROJECTOR)) {
+            started.push(new ArtifactEraser(cluster, artifacts.store(), own ? identity.id() : "artifacts"));
+        }
+        HealthProbe health = deployVerticles(cluster, config, identity, gateway, artifacts);
         Cluster.await(projecting);
         if (projector != null) {
             health.watchBlocking(Role.PROJECTOR, projector::problem);
@@ -120,7 +128,11 @@ public final class Server implements AutoCloseable {
     }
 
     private HealthProbe deployVerticles(
-            Cluster cluster, Config config, Identity identity, @Nullable GatewaySettings gatewaySettings)
+            Cluster cluster,
+            Config config,
+            Identity identity,
+            @Nullable GatewaySettings gatewaySettings,
+            ArtifactSettings artifacts)
             throws IOException {
         Vertx vertx = Vertx.vertx(new VertxOptions()
                 .setEventLoopPoolSize(2)
@@ -136,12 +148,12 @@ public final class Server implements AutoCloseable {
         });
         List<Future<String>> deployments = new ArrayList<>();
         if (gatewaySettings != null) {
-            var gateway = new Gateway(cluster, gatewaySettings);
+            var gateway = new Gateway(cluster, gatewaySettings, artifacts.store());
             deployments.add(vertx.deployVerticle(gateway));
             health.watch(Role.GATEWAY, gateway::checkReady);
         }
         if (has(Role.LAUNCHER)) {
-            var launcher = new Launcher(cluster, LauncherWiring.settings(config, options, identity.id()));
+            var launcher = new Launcher(cluster, LauncherWiring.settings(config, options, identity.id(), artifacts));
             deployments.add(vertx.deployVerticle(launcher));
             health.watchBlocking(Role.LAUNCHER, launcher::problem);
         }

@@ -75,6 +75,7 @@ public final class RunTables {
         field(out, "Usage", Style.PLAIN, run.usage() == null ? null : Wording.usage(run.usage()));
         field(out, "Changes", Style.PLAIN, run.changes() == null ? null : Wording.changes(run.changes()));
         field(out, "Pushed", Style.PLAIN, run.published() == null ? null : Wording.published(run.published()));
+        run.artifacts().forEach(artifact -> field(out, "Artifact", Style.PLAIN, Wording.artifact(artifact)));
         field(out, "Entries", Style.PLAIN, run.lastSeq());
         run.warnings().forEach(warning -> field(out, "Warning", Style.YELLOW, warning));
         field(out, "Result", Style.PLAIN, run.result());

@@ -3,6 +3,7 @@ package dev.reins.cli.view;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.reins.schemas.Artifact;
 import dev.reins.schemas.Changes;
 import dev.reins.schemas.Published;
 import dev.reins.schemas.Refusal;
@@ -22,6 +23,8 @@ import java.util.stream.Stream;
 
 /** How figures and outcomes are put to people. */
 public final class Wording {
+    private static final int MAX_ARTIFACTS_SHOWN = 10;
+
     private Wording() {}
 
     /**
@@ -68,6 +71,29 @@ public final class Wording {
 
     static String published(Published published) {
         return published.commit() + " to " + published.branch();
+    }
+
+    public static String artifact(Artifact artifact) {
+        return "%8s  %s".formatted(size(artifact.size()), Harmless.oneLine(artifact.path()));
+    }
+
+    /** The first few, and how to get them all. */
+    static String artifacts(Run run, UnaryOperator<String> commandLine) {
+        int more = run.artifacts().size() - MAX_ARTIFACTS_SHOWN;
+        return run.artifacts().stream()
+                .limit(MAX_ARTIFACTS_SHOWN)
+                .map(Wording::artifact)
+                .collect(Collectors.joining(
+                        "\n",
+                        "Artifacts, for `%s`:\n".formatted(commandLine.apply("artifacts " + run.runId() + " -o DIR")),
+                        more > 0 ? "\n  and %d more".formatted(more) : ""));
+    }
+
+    static String size(long bytes) {
+        int unit = Math.min(3, (Long.toString(bytes).length() - 1) / 3);
+        return unit == 0
+                ? bytes + " B"
+                : String.format(Locale.ROOT, "%.1f %cB", bytes / Math.pow(1000, unit), " kMG".charAt(unit));
     }
 
     static String usage(Usage usage) {

@@ -18,7 +18,7 @@ record JobPlan(String step, Role role, @Nullable StatusChange announcement, JobS
         AGENT(Entry.STDOUT, Entry.STDERR),
         /** Saves the agent's work, so it runs even for a run that is cancelled. */
         PATCH(Entry.PATCH, Entry.SETUP),
-        /** Likewise, for its thread. */
+        /** Likewise, for its thread or as artifacts. */
         ARCHIVE(Entry.SETUP, Entry.SETUP);
 
         private final String stdoutKind;

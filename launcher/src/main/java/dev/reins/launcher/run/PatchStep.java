@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.reins.sandboxes.JobSpec;
 import dev.reins.sandboxes.Restraints;
+import dev.reins.schemas.ArtifactPatterns;
 import dev.reins.schemas.Changes;
 import dev.reins.schemas.ErrorCode;
 import dev.reins.schemas.RunRequest;
@@ -33,7 +34,11 @@ final class PatchStep {
                 && run.progress().beganAt(AgentStep.STEP).isEmpty()) {
             String fresh = Boolean.toString(run.succession().inherited().isEmpty()
                     && run.request().workspace().setup().isEmpty());
-            JobSpec spec = Steps.plainJob(Scripts.argv("patch", "mark", store(run), fresh), Map.of(), Map.of());
+            // An earlier turn's artifacts were in no patch, so a change to them belongs in none.
+            List<String> patterns =
+                    run.succession().inherited().isPresent() ? ArtifactPatterns.of(run.request()) : List.of();
+            JobSpec spec = Steps.plainJob(
+                    Scripts.matching("patch", List.of("mark", store(run), fresh), patterns), Map.of(), Map.of());
             Deadline deadline = Deadline.setup(run.request(), run.progress().startedAt());
             report(run, run.steps().job(new JobPlan(MARK_STEP, JobPlan.Role.SETUP, null, spec, deadline)));
         }
@@ -84,7 +89,10 @@ final class PatchStep {
         boolean inline = !marked && !files.isEmpty();
         String from = marked ? "mark" : inline ? "stdin" : "empty";
         return new JobSpec(
-                Scripts.argv("patch", "diff", store(run), from, "reins-" + UUID.randomUUID()),
+                Scripts.matching(
+                        "patch",
+                        List.of("diff", store(run), from, "reins-" + UUID.randomUUID()),
+                        ArtifactPatterns.of(run.request())),
                 Map.of(),
                 PatchInput.secrets(searchable(run).masker().spellings()),
                 inline ? PatchInput.startingFiles(files) : new byte[0],

@@ -108,6 +108,7 @@ public final class RunDriver {
             } else {
                 StandIn.awaitVerdict(assignment, log, wishes);
             }
+            ArtifactStep.dropDrafts(key, log, services.settings().artifacts().store());
             StatusChange outcome = Outcomes.last(progress, succession(log));
             log.status(outcome);
             LOG.info("Run {} {}", key, outcome.status().wireName());
@@ -180,7 +181,10 @@ public final class RunDriver {
             PatchStep.save(run);
         }
         if (progress.halted().isEmpty()) {
-            Expectations.check(run);
+            attempt(log, () -> Expectations.check(run));
+        }
+        ArtifactStep.keep(run);
+        if (progress.halted().isEmpty()) {
             PublishStep.perform(run);
         }
     }

@@ -32,6 +32,11 @@ final class Scripts {
         return command(load("git-token") + load(name), name, Stream.concat(Stream.of(url), Stream.of(arguments)));
     }
 
+    /** For a script whose last arguments are artifact patterns. */
+    static List<String> matching(String name, List<String> arguments, List<String> patterns) {
+        return command(load("matching") + load(name), name, Stream.concat(arguments.stream(), patterns.stream()));
+    }
+
     private static List<String> command(String script, String name, Stream<String> arguments) {
         return Stream.concat(Stream.of("sh", "-c", script, name), arguments).toList();
     }

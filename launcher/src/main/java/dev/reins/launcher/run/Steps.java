@@ -156,6 +156,15 @@ final class Steps {
         }
     }
 
+    /** Throws unless this is still the run's owner. */
+    void confirm() {
+        log.confirm();
+    }
+
+    boolean isCancelled() {
+        return wishes.cancelled();
+    }
+
     /** Adds to the warnings of the run's final entry. */
     void warn(String text) {
         log.note(new Note.Warned(masker.mask(text)));

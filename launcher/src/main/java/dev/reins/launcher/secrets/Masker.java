@@ -95,6 +95,11 @@ public final class Masker {
         return out.toByteArray();
     }
 
+    /** Whether the first {@code length} bytes hold a secret. */
+    public boolean finds(byte[] bytes, int length) {
+        return find(bytes, 0, length) != null;
+    }
+
     public String mask(String text) {
         return new String(mask(text.getBytes(UTF_8)), UTF_8);
     }

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.reins.artifacts;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.reins.launcher.artifacts;
+
+import org.jspecify.annotations.NullMarked;
