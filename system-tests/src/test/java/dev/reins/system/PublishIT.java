@@ -60,12 +60,13 @@ class PublishIT {
         Request request = publishing("""
                 echo changed >file; git -c user.name=a -c user.email=a@example.com commit -qam mine
                 rm old; printf 'two\\r\\n' >>run.bat; ln -s /etc/passwd link; echo "$API_TOKEN" >leak
-                mkdir d; printf 'a\\0b' >'d/é "*'; chmod +x d/*""")
+                echo film >video.mp4; mkdir d; printf 'a\\0b' >'d/é "*'; chmod +x d/*""")
                 .with("workspace.source.depth", 1)
                 .with("workspace.files", List.of(Map.of("path", "notes", "content", "inline")))
                 .with("workspace.setup", List.of("echo built >built; echo '#' >>.gitattributes"))
                 .with("secrets", List.of("API_TOKEN"))
                 .with("expect.command", "touch checked")
+                .with("artifacts", List.of("*.mp4", "file"))
                 .with(
                         "publish",
                         Map.of("branch", "agent/1", "message", "Fix é\r\n\r\nWhy", "author", "Bøt <bot@example.com>"));
@@ -84,6 +85,8 @@ class PublishIT {
                     .orElseThrow();
 
             assertThat(last.path("type").asText()).as("%s", last).isEqualTo("RUN_FINISHED");
+            assertThat(last.at("/metadata/run/artifacts").findValuesAsText("path"))
+                    .containsExactly("file", "video.mp4");
             assertThat(last.at("/metadata/run/published/branch").asText()).isEqualTo("agent/1");
             assertThat(last.at("/metadata/run/published/commit").asText()).isEqualTo(git.git("rev-parse", "agent/1"));
         }

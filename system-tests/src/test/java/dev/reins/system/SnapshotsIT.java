@@ -32,8 +32,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Execution(ExecutionMode.CONCURRENT)
 class SnapshotsIT {
     private static final String WORD = "cat /proc/sys/kernel/random/uuid >~/word";
-    private static final String SOURCE = "mkdir src; touch src/file; git add src; mkdir src/modules; truncate -s 17M src/modules/large";
-    private static final String AS_IF_FRESH = "git diff-files --quiet .gitignore src && git mv src lib && git mv lib src || exit; ";
+    private static final String SOURCE =
+            "mkdir src; touch src/file; git add src; mkdir src/modules; truncate -s 17M src/modules/large";
+    private static final String AS_IF_FRESH =
+            "git diff-files --quiet .gitignore src && git mv src lib && git mv lib src || exit; ";
     private static final String WAITING = "Waiting for another run";
 
     private final Reins reins;
@@ -61,8 +63,10 @@ class SnapshotsIT {
     @Test
     void aWarmRunHasAllThatTheSetupLeftAndNothingOfTheLastAgentAndPatchesOnlyItsOwnChanges() {
         Request request = request(
-                        AS_IF_FRESH + "cat version modules/built /tmp/left; ls -A ~/.reins; echo agent | tee -a version modules/built ~/word >/dev/null",
-                        SOURCE, "mkdir modules; truncate -s 17M modules/large; echo setup | tee -a version modules/built /tmp/left")
+                        AS_IF_FRESH
+                                + "cat version modules/built /tmp/left; ls -A ~/.reins; echo agent | tee -a version modules/built ~/word >/dev/null",
+                        SOURCE,
+                        "mkdir modules; truncate -s 17M modules/large; echo setup | tee -a version modules/built /tmp/left")
                 .with("workspace.source", Map.of("url", git.privateUrl(), "tokenSecret", "API_TOKEN"));
         Request second = again(request);
 
@@ -230,8 +234,10 @@ class SnapshotsIT {
     @ValueSource(strings = {"docker", "daytona"})
     void aContainerStartsWarmWithItsPackagesUntilTheRefMovesAndNeverWithASecret(String provider) throws Exception {
         Request request = request(
-                        AS_IF_FRESH + "cat version /tmp/left /etc/left; dpkg -s greeter | grep Status; echo agent >>version",
-                        SOURCE, "cp version /tmp/left; sudo cp version /etc/left; ! grep -q leak version || echo \"$API_TOKEN\" | sudo sh -c 'umask 77; cat >/root/token'")
+                        AS_IF_FRESH
+                                + "cat version /tmp/left /etc/left; dpkg -s greeter | grep Status; echo agent >>version",
+                        SOURCE,
+                        "cp version /tmp/left; sudo cp version /etc/left; ! grep -q leak version || echo \"$API_TOKEN\" | sudo sh -c 'umask 77; cat >/root/token'")
                 .with("sandbox.provider", provider)
                 .with("secrets", List.of("API_TOKEN"))
                 .with("workspace.packages", List.of("greeter"))
