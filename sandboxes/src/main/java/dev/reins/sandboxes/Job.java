@@ -1,6 +1,7 @@
 package dev.reins.sandboxes;
 
 import java.io.IOException;
+import java.util.List;
 
 /** One supervised command. It is detached: it carries on whatever becomes of the process that started it. */
 public interface Job {
@@ -32,4 +33,9 @@ public interface Job {
 
     /** Whether it has an exit status, however much of its output is still unread. */
     boolean hasExited() throws IOException;
+
+    /** The first few hosts that its {@link Restraints#network} has kept it from, as it spelt them. */
+    default List<String> blockedHosts() throws IOException {
+        return List.of();
+    }
 }

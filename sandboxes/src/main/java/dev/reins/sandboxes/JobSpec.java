@@ -27,6 +27,24 @@ public record JobSpec(
         Duration stopGrace,
         Restraints restraints) {
 
+    public JobSpec reaching(List<Destination> allowed) {
+        return new JobSpec(
+                argv,
+                env,
+                secrets,
+                stdin,
+                interactive,
+                tools,
+                maxOutputBytes,
+                stopGrace,
+                new Restraints(
+                        restraints.readOnlyWorkspace(),
+                        restraints.etcFiles(),
+                        restraints.deskFiles(),
+                        restraints.asRoot(),
+                        allowed));
+    }
+
     @Override
     public String toString() {
         return "JobSpec" + argv;

@@ -1,9 +1,11 @@
 package dev.reins.sandboxes;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a job is held to, beyond the sandbox's own confinement.
@@ -12,17 +14,22 @@ import java.util.regex.Pattern;
  * @param etcFiles read-only text files by their path under /etc; only where the provider isolates
  * @param deskFiles read-only text files by their name in the job's {@linkplain Sandbox#desk desk}; with none, it has no desk
  * @param asRoot whether it runs as root, to install packages; only where the provider has that {@linkplain Abilities#root ability}
+ * @param network all that it may reach, or null for no such bound; only where the provider's {@link NetworkControl} works by job
  */
 public record Restraints(
-        boolean readOnlyWorkspace, Map<String, String> etcFiles, Map<String, String> deskFiles, boolean asRoot) {
+        boolean readOnlyWorkspace,
+        Map<String, String> etcFiles,
+        Map<String, String> deskFiles,
+        boolean asRoot,
+        @Nullable List<Destination> network) {
     private static final Pattern NAME = Pattern.compile("\\w[\\w.-]*");
     private static final Set<String> DESKS_OWN = Set.of("ask", "questions", "answers");
 
     public static final Restraints NONE = new Restraints(false, Map.of(), Map.of());
-    public static final Restraints AS_ROOT = new Restraints(false, Map.of(), Map.of(), true);
+    public static final Restraints AS_ROOT = new Restraints(false, Map.of(), Map.of(), true, null);
 
     public Restraints(boolean readOnlyWorkspace, Map<String, String> etcFiles, Map<String, String> deskFiles) {
-        this(readOnlyWorkspace, etcFiles, deskFiles, false);
+        this(readOnlyWorkspace, etcFiles, deskFiles, false, null);
     }
 
     public Restraints {
@@ -41,7 +48,7 @@ public record Restraints(
     }
 
     public boolean needsIsolation() {
-        return readOnlyWorkspace || !etcFiles.isEmpty();
+        return readOnlyWorkspace || !etcFiles.isEmpty() || network != null;
     }
 
     public boolean hasDesk() {

@@ -1,8 +1,10 @@
 package dev.reins.sandboxes;
 
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes and finds sandboxes of one kind. Calls block, each within a deadline of its own, and are meant for virtual
@@ -57,6 +59,13 @@ public interface SandboxProvider extends AutoCloseable {
 
     /** The sandbox, taken as by {@link #create}, unless it was never made or is gone. */
     Optional<Sandbox> find(String place, FencingToken token) throws IOException;
+
+    /**
+     * Where the {@link NetworkControl} works by sandbox: holds all its jobs to these, or with null lifts an earlier list.
+     *
+     * @throws SandboxRefusal unless the provider confirms it
+     */
+    default void setFirewall(String place, @Nullable List<Destination> allowed) throws IOException {}
 
     /**
      * Says that this token's holder no longer uses what it made or found, so that a provider which is paid by the hour

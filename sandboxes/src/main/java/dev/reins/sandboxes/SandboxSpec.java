@@ -1,5 +1,6 @@
 package dev.reins.sandboxes;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,19 +10,30 @@ import org.jspecify.annotations.Nullable;
  * @param snapshot the name of one of the provider's named snapshots, in place of its own
  * @param warm the name of one of its {@link Snapshots}, which was saved from a sandbox of the same base
  * @param volume the name of a store that outlives the sandbox, and that it sees at {@link Sandbox#volume}
+ * @param firewall as for {@link SandboxProvider#setFirewall}, which must still be called
  */
 public record SandboxSpec(
         @Nullable String image,
         @Nullable String snapshot,
         @Nullable String warm,
-        @Nullable String volume) {
+        @Nullable String volume,
+        @Nullable List<Destination> firewall) {
     public static final SandboxSpec DEFAULT = new SandboxSpec(null, null, null, null);
 
+    public SandboxSpec(
+            @Nullable String image, @Nullable String snapshot, @Nullable String warm, @Nullable String volume) {
+        this(image, snapshot, warm, volume, null);
+    }
+
+    public SandboxSpec withFirewall(@Nullable List<Destination> allowed) {
+        return new SandboxSpec(image, snapshot, warm, volume, allowed);
+    }
+
     public SandboxSpec withWarm(@Nullable String name) {
-        return new SandboxSpec(image, snapshot, name, volume);
+        return new SandboxSpec(image, snapshot, name, volume, firewall);
     }
 
     public SandboxSpec withVolume(@Nullable String name) {
-        return new SandboxSpec(image, snapshot, warm, name);
+        return new SandboxSpec(image, snapshot, warm, name, firewall);
     }
 }

@@ -75,6 +75,10 @@ public final class Specs {
         return env(Map.of("DESK", path)).restraints(new Restraints(false, Map.of(), Map.of("note", "noted\n")));
     }
 
+    public Specs reaching(Destination... allowed) {
+        return restraints(new Restraints(false, Map.of(), Map.of(), false, List.of(allowed)));
+    }
+
     public JobSpec build() {
         return new JobSpec(argv, env, secrets, stdin, interactive, tools, bound, grace, restraints);
     }

@@ -2,6 +2,7 @@ package dev.reins.schemas;
 
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one of a launcher's providers can honour.
@@ -9,6 +10,7 @@ import java.util.Optional;
  * @param scriptedModel whether its sandboxes reach the launcher's host
  * @param metered the harnesses whose model calls are counted, so that {@code limits.maxTokens} holds
  * @param priced those of them that have prices, so that {@code limits.maxCostUsd} holds
+ * @param network null if it cannot enforce an allow list
  */
 public record Offer(
         boolean isolates,
@@ -18,9 +20,10 @@ public record Offer(
         boolean scriptedModel,
         boolean readOnly,
         List<String> metered,
-        List<String> priced) {
+        List<String> priced,
+        @Nullable NetworkOffer network) {
     /** For a launcher that does not say. It would overlook the fields that it does not know, and checks the rest itself. */
-    public static final Offer UNSTATED = new Offer(true, false, false, false, true, true, List.of(), List.of());
+    public static final Offer UNSTATED = new Offer(true, false, false, false, true, true, List.of(), List.of(), null);
 
     /** The first field that cannot be honoured, if there is one. */
     public Optional<Lack> lack(RunRequest request) {
@@ -39,7 +42,13 @@ public record Offer(
         } else if (request.isReadOnly() && isolates && !readOnly) {
             return Optional.of(new Lack("policy.readOnly", "cannot keep an agent from becoming root", "Leave it out"));
         }
-        return lackOfMeter(request);
+        return NetworkNeeds.of(request).flatMap(this::lackOfNetwork).or(() -> lackOfMeter(request));
+    }
+
+    private Optional<Lack> lackOfNetwork(NetworkNeeds needs) {
+        return network == null
+                ? Optional.of(new Lack(NetworkNeeds.FIELD, "cannot filter a sandbox's traffic", "Leave it out"))
+                : network.lack(needs);
     }
 
     private Optional<Lack> lackOfMeter(RunRequest request) {

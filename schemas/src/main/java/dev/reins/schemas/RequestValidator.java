@@ -64,6 +64,7 @@ public final class RequestValidator {
         }
         ArtifactPatterns.of(request);
         checkLabels(request.labels());
+        var _ = NetworkNeeds.of(request);
         refuseUnsupported(request);
     }
 
@@ -242,8 +243,6 @@ public final class RequestValidator {
     }
 
     private static void refuseUnsupported(RunRequest request) {
-
-        unsupported("sandbox.network", request.sandbox().network() != null);
 
         unsupported("expect.schema", request.expect().schema() != null);
     }

@@ -43,7 +43,7 @@ class SandboxFieldsTest {
         RunRequest request = Json.read(
                 Json.bytes(Map.of("harness", "codex", "prompt", "Hi", "policy", Map.of("readOnly", true))),
                 RunRequest.class);
-        assertThat(new Offer(true, false, true, true, false, false, List.of(), List.of()).lack(request))
+        assertThat(new Offer(true, false, true, true, false, false, List.of(), List.of(), null).lack(request))
                 .map(Offer.Lack::field)
                 .contains("policy.readOnly");
         assertThat(Offer.UNSTATED.lack(request)).isEmpty();

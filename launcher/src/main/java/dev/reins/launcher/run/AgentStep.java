@@ -83,7 +83,7 @@ final class AgentStep {
                 STEP,
                 JobPlan.Role.AGENT,
                 StatusChange.to(RunStatus.RUNNING, null),
-                spec(launch, pin, tools, restraints),
+                run.steps().network().forAgent(spec(launch, pin, tools, restraints), placement.model()),
                 Deadline.total(run.request(), run.progress().startedAt()));
         MeterWatch meter =
                 run.progress().held().map(held -> new MeterWatch(run, held)).orElse(null);

@@ -43,7 +43,7 @@ final class Expectations {
                 STEP,
                 JobPlan.Role.SETUP,
                 StatusChange.to(RunStatus.RUNNING, "Checking expect.command"),
-                spec,
+                run.steps().network().forCommand(spec),
                 Deadline.total(run.request(), run.progress().startedAt()));
         int status = run.steps().job(plan);
         if (status != 0) {

@@ -12,6 +12,10 @@ import org.jspecify.annotations.Nullable;
  * @param announcement journaled as the job begins
  */
 record JobPlan(String step, Role role, @Nullable StatusChange announcement, JobSpec spec, Deadline deadline) {
+    JobPlan with(JobSpec other) {
+        return new JobPlan(step, role, announcement, other, deadline);
+    }
+
     enum Role {
         /** Work around the agent, whose lines are for people. */
         SETUP(Entry.SETUP, Entry.SETUP),

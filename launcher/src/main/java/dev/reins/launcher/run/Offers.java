@@ -4,7 +4,9 @@ import dev.reins.harnesses.Harness;
 import dev.reins.harnesses.Harnesses;
 import dev.reins.launcher.ModelSettings;
 import dev.reins.sandboxes.Abilities;
+import dev.reins.sandboxes.NetworkControl;
 import dev.reins.sandboxes.SandboxProvider;
+import dev.reins.schemas.NetworkOffer;
 import dev.reins.schemas.Offer;
 import dev.reins.schemas.RunRequest;
 import java.io.IOException;
@@ -27,6 +29,7 @@ public final class Offers {
                         && ModelSettings.of(harness, models).usesKeyHolder())
                 .toList();
         Abilities abilities = provider.abilities();
+        NetworkControl network = abilities.network();
         return new Offer(
                 provider.isolates(),
                 abilities.images(),
@@ -38,7 +41,8 @@ public final class Offers {
                 metered.stream()
                         .filter(harness -> ModelSettings.of(harness, models).prices() != null)
                         .map(Harness::name)
-                        .toList());
+                        .toList(),
+                network == null ? null : new NetworkOffer(network.missingProgram(), network.firewallHosts()));
     }
 
     /** The scheduler has checked this too, unless the run was queued before any launcher came. */

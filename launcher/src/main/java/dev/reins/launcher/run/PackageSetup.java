@@ -24,7 +24,9 @@ final class PackageSetup {
                         "packages",
                         "Installing " + Text.cap(String.join(", ", packages), MAX_DETAIL_CHARS),
                         spec,
-                        "Check the names in workspace.packages, or use an image that has them.");
+                        run.request().sandbox().network() == null
+                                ? "Check the names in workspace.packages, or use an image that has them."
+                                : "Check the names in workspace.packages, and that sandbox.network.allow has the image's package mirrors.");
     }
 
     static JobSpec spec(List<String> packages, Map<String, String> env) {

@@ -70,7 +70,10 @@ final class Preparation {
         require(
                 step,
                 "Cloning " + remote.url(),
-                Steps.plainJob(argv, Map.of(), run.credentials().forGit(source)),
+                run.steps()
+                        .network()
+                        .forRepository(
+                                Steps.plainJob(argv, Map.of(), run.credentials().forGit(source)), remote),
                 "Check the url and ref in %s; a private repository needs tokenSecret.".formatted(field));
     }
 }

@@ -6,6 +6,7 @@ import dev.reins.harnesses.Harness;
 import dev.reins.harnesses.Harnesses;
 import dev.reins.journal.Appender;
 import dev.reins.launcher.secrets.Masker;
+import dev.reins.sandboxes.Destination;
 import dev.reins.sandboxes.FencingToken;
 import dev.reins.sandboxes.Sandbox;
 import dev.reins.sandboxes.SandboxProvider;
@@ -27,6 +28,7 @@ import dev.reins.schemas.StatusChange;
 import dev.reins.schemas.StoredRun;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -219,7 +221,7 @@ public final class RunDriver {
                 sandbox,
                 provider,
                 log.progress(),
-                new Steps(log, sandbox, jobNames(), wishes, masker));
+                new Steps(log, sandbox, jobNames(), wishes, masker, new RunNetwork(assignment.request(), provider)));
     }
 
     /** Ahead of the choice of a snapshot, whose name depends on the image. */
@@ -298,9 +300,19 @@ public final class RunDriver {
             // Even a cancelled run needs it then, to end its job and save its work.
             return find.run();
         }
-        SandboxSpec spec =
-                spec(provider, succession(log)).withWarm(progress.warmFrom().orElse(null));
-        return inSetup(log, null, succession(log).keepsSandbox() ? find : () -> provider.create(place, token(), spec));
+        List<Destination> firewall = new RunNetwork(assignment.request(), provider)
+                .firewall(progress.agent().harness(), services.settings().models());
+        SandboxSpec spec = spec(provider, succession(log))
+                .withWarm(progress.warmFrom().orElse(null))
+                .withFirewall(firewall);
+        boolean kept = succession(log).keepsSandbox();
+        return inSetup(log, null, () -> {
+            Sandbox sandbox = kept ? find.run() : provider.create(place, token(), spec);
+            if (firewall != null || kept) {
+                provider.setFirewall(place, firewall);
+            }
+            return sandbox;
+        });
     }
 
     /** A provider may take minutes to pull an image or start a sandbox, in which a cancel must be heard. */

@@ -85,15 +85,18 @@ record SnapshotRecipe(
         RunRequest.Source source = request.workspace().source();
         return source == null || remote().isEmpty()
                 ? job(action)
-                : Steps.plainJob(
-                        Scripts.git(
-                                "warm",
-                                remote().get().url(),
-                                action,
-                                Objects.toString(source.ref(), ""),
-                                Objects.toString(source.depth(), "")),
-                        Map.of(),
-                        credentials.forGit(source));
+                : new RunNetwork(request, provider)
+                        .forRepository(
+                                Steps.plainJob(
+                                        Scripts.git(
+                                                "warm",
+                                                remote().get().url(),
+                                                action,
+                                                Objects.toString(source.ref(), ""),
+                                                Objects.toString(source.depth(), "")),
+                                        Map.of(),
+                                        credentials.forGit(source)),
+                                remote().get());
     }
 
     /** Checks the snapshot that the sandbox was made from, and readies its checkout. */

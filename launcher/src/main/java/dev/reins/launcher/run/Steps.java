@@ -31,6 +31,7 @@ final class Steps {
     private final Wishes wishes;
     private final Chores chores;
     private final Masker masker;
+    private final RunNetwork network;
 
     /** Work of the launcher's own, which may be interrupted and repeated. */
     @FunctionalInterface
@@ -48,13 +49,18 @@ final class Steps {
                 argv, env, secrets, new byte[0], false, List.of(), MAX_OUTPUT_BYTES, STOP_GRACE, Restraints.NONE);
     }
 
-    Steps(RunLog log, Sandbox sandbox, JobNames names, Wishes wishes, Masker masker) {
+    Steps(RunLog log, Sandbox sandbox, JobNames names, Wishes wishes, Masker masker, RunNetwork network) {
         this.log = log;
         this.sandbox = sandbox;
         this.names = names;
         this.wishes = wishes;
         this.chores = new Chores(log, wishes);
         this.masker = masker;
+        this.network = network;
+    }
+
+    RunNetwork network() {
+        return network;
     }
 
     /** A change to the sandbox's files that the launcher makes itself. */
@@ -104,8 +110,14 @@ final class Steps {
             }
             log.confirm();
             Job job = sandbox.job(names.of(step));
-            var watch = new JobWatch(log, job, plan, wishes, masker, attendant.apply(job));
-            log.note(new Note.Ended(step, watch.startAndFollow()));
+            var watch = new JobWatch(
+                    log, job, plan.with(network.closedByDefault(plan.spec())), wishes, masker, attendant.apply(job));
+            int status = watch.startAndFollow();
+            List<String> blocked = job.blockedHosts();
+            if (!blocked.isEmpty()) {
+                warn(RunNetwork.warning(step, blocked));
+            }
+            log.note(new Note.Ended(step, status));
         }
         Optional<Halt> halt = progress.stopOf(step).flatMap(Note.Stopping::halt);
         if (halt.isPresent()) {

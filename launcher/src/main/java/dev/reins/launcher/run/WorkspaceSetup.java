@@ -119,7 +119,7 @@ final class WorkspaceSetup {
             preparation.require(
                     "setup-" + (i + 1),
                     "Running `%s`".formatted(Text.cap(command, MAX_DETAIL_CHARS)),
-                    spec,
+                    run.steps().network().forCommand(spec),
                     "Fix the command in workspace.setup[%d].".formatted(i));
         }
     }

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +42,8 @@ public final class DaytonaClient implements AutoCloseable {
             Map<String, String> labels,
             List<SandboxInfo.Mount> mounts,
             int autoStopMinutes,
-            boolean deleteOnStop) {}
+            boolean deleteOnStop,
+            Firewall firewall) {}
 
     public record VolumeInfo(String id, String state, String errorReason) {}
 
@@ -62,16 +64,22 @@ public final class DaytonaClient implements AutoCloseable {
 
     /** The state in the reply may be stale. */
     public SandboxInfo createSandbox(NewSandbox sandbox) throws IOException {
-        return SandboxInfo.of(call(
-                POST,
-                "/sandbox",
-                Map.of(
-                        "name", sandbox.name(),
-                        "snapshot", sandbox.snapshot(),
-                        "labels", sandbox.labels(),
-                        "volumes", sandbox.mounts(),
-                        "autoStopInterval", sandbox.autoStopMinutes(),
-                        "autoDeleteInterval", sandbox.deleteOnStop() ? 0 : NEVER)));
+        Map<String, Object> fields = new HashMap<>(Map.of(
+                "name", sandbox.name(),
+                "snapshot", sandbox.snapshot(),
+                "labels", sandbox.labels(),
+                "volumes", sandbox.mounts(),
+                "autoStopInterval", sandbox.autoStopMinutes(),
+                "autoDeleteInterval", sandbox.deleteOnStop() ? 0 : NEVER));
+        if (!sandbox.firewall().equals(Firewall.OPEN)) {
+            fields.putAll(sandbox.firewall().fields());
+        }
+        return SandboxInfo.of(call(POST, "/sandbox", fields));
+    }
+
+    /** Billing tiers 1 and 2 give 400. */
+    public void setFirewall(String id, Firewall firewall) throws IOException {
+        call(POST, "/sandbox/%s/network-settings".formatted(escape(id)), firewall.fields());
     }
 
     /** The one read that can tell whether a sandbox exists. */

@@ -1,14 +1,17 @@
 package dev.reins.sandboxes.daytona;
 
 import dev.reins.sandboxes.Abilities;
+import dev.reins.sandboxes.Destination;
 import dev.reins.sandboxes.EgressFilter;
 import dev.reins.sandboxes.FencingToken;
 import dev.reins.sandboxes.HostRoute;
+import dev.reins.sandboxes.NetworkControl;
 import dev.reins.sandboxes.Sandbox;
 import dev.reins.sandboxes.SandboxProvider;
 import dev.reins.sandboxes.SandboxSpec;
 import dev.reins.sandboxes.Snapshots;
 import dev.reins.sandboxes.Volumes;
+import dev.reins.sandboxes.remote.Box;
 import dev.reins.sandboxes.remote.BoxOptions;
 import dev.reins.sandboxes.remote.RemoteSandbox;
 import java.io.IOException;
@@ -19,6 +22,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Sandboxes in Daytona's cloud. A place is the sandbox's name there. See docs/daytona.md. */
 public final class DaytonaProvider implements SandboxProvider {
@@ -55,7 +59,7 @@ public final class DaytonaProvider implements SandboxProvider {
 
     @Override
     public Abilities abilities() {
-        return new Abilities(false, true, true, false);
+        return new Abilities(false, true, true, false, new NetworkControl(null, Firewall.MAX_HOSTS));
     }
 
     /** From the configuration alone, so that neither an outage nor a new key changes it. */
@@ -133,7 +137,16 @@ public final class DaytonaProvider implements SandboxProvider {
                 labels,
                 spec.volume() == null ? List.of() : List.of(volumes.mount(spec.volume())),
                 settings.autoStopMinutes(),
-                false);
+                false,
+                Firewall.allowing(spec.firewall()));
+    }
+
+    @Override
+    public void setFirewall(String place, @Nullable List<Destination> allowed) throws IOException {
+        Refusals.explaining(() -> {
+            Firewall.allowing(allowed).impose(client, ours(place).orElseThrow(() -> new Box.Gone("it was deleted")));
+            return place;
+        });
     }
 
     /** Starts it, if it has stopped. */

@@ -52,7 +52,8 @@ record DaytonaVolumes(DaytonaClient client, Lifecycle lifecycle, DaytonaSettings
                 Labels.JANITOR,
                 List.of(new SandboxInfo.Mount(readyVolume(), MOUNT_PATH, STORES)),
                 JANITOR_IDLE_MINUTES,
-                true);
+                true,
+                Firewall.OPEN);
         try {
             SandboxInfo janitor = lifecycle.create(wanted, Labels.JANITOR);
             Box.Reply reply = new DaytonaBox(client, janitor).run(script, PATIENCE);

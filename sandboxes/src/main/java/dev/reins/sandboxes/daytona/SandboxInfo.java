@@ -20,7 +20,8 @@ public record SandboxInfo(
         boolean recoverable,
         Map<String, String> labels,
         List<Mount> mounts,
-        String toolboxProxyUrl) {
+        String toolboxProxyUrl,
+        Firewall firewall) {
 
     public record Mount(String volumeId, String mountPath, String subpath) {}
 
@@ -43,7 +44,8 @@ public record SandboxInfo(
                                 mount.path("mountPath").asText(""),
                                 mount.path("subpath").asText("")))
                         .toList(),
-                json.path("toolboxProxyUrl").asText(""));
+                json.path("toolboxProxyUrl").asText(""),
+                Firewall.of(json));
     }
 
     /** Started, and not on its way to anything else. */

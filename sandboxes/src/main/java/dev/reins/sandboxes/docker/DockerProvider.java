@@ -52,7 +52,7 @@ public final class DockerProvider implements SandboxProvider {
 
     @Override
     public Abilities abilities() {
-        return new Abilities(true, false, true, true);
+        return new Abilities(true, false, true, true, null);
     }
 
     @Override

@@ -3,7 +3,9 @@ package dev.reins.sandboxes.local;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.security.auth.module.UnixSystem;
+import dev.reins.sandboxes.Destination;
 import dev.reins.sandboxes.JobSpec;
+import dev.reins.sandboxes.NetworkControl;
 import dev.reins.sandboxes.Restraints;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -92,6 +94,13 @@ final class Bubblewrap implements Confinement {
     }
 
     @Override
+    public Optional<NetworkControl> networkControl() {
+        boolean hasRelay = Stream.of(VIEW.path().split(":"))
+                .anyMatch(directory -> Files.isExecutable(Path.of(directory, ClosedNetwork.RELAY)));
+        return Optional.of(new NetworkControl(hasRelay ? null : ClosedNetwork.RELAY, null));
+    }
+
+    @Override
     public OptionalInt owner() {
         return root ? OptionalInt.of(HOST_ID_UNDER_ROOT) : OptionalInt.empty();
     }
@@ -130,7 +139,9 @@ final class Bubblewrap implements Confinement {
 
     @Override
     public List<String> wrapper(Layout layout, SpoolFiles files, JobSpec spec) throws IOException {
-        var argv = new ArrayList<String>();
+        List<Destination> allowed = spec.restraints().network();
+        ClosedNetwork wayOut = allowed == null || allowed.isEmpty() ? null : new ClosedNetwork(allowed);
+        var argv = new ArrayList<String>(wayOut == null ? List.of() : wayOut.outside());
         add(argv, "bwrap --unshare-pid --unshare-ipc --unshare-uts --unshare-cgroup-try --hostname " + HOSTNAME);
         add(argv, "--as-pid-1 --new-session --die-with-parent --chdir / --clearenv --setenv PATH " + VIEW.path());
         add(
@@ -138,6 +149,9 @@ final class Bubblewrap implements Confinement {
                 root
                         ? "--cap-drop ALL --cap-add CAP_SETUID --cap-add CAP_SETGID"
                         : "--unshare-user --uid %s --gid %s".formatted(ID, ID));
+        if (allowed != null) {
+            argv.add("--unshare-net");
+        }
         add(argv, "--proc /proc --dev /dev --perms 1777 --tmpfs /dev/shm");
         argv.addAll(mountArguments(layout, files, spec));
         add(argv, "--remount-ro /");
@@ -149,6 +163,9 @@ final class Bubblewrap implements Confinement {
                     "setpriv --reuid %d --regid %d --clear-groups --inh-caps -all"
                             .formatted(HOST_ID_UNDER_ROOT, HOST_ID_UNDER_ROOT));
             add(argv, "unshare --user --map-user %s --map-group %s".formatted(ID, ID));
+        }
+        if (wayOut != null) {
+            argv.addAll(wayOut.inside());
         }
         return argv;
     }
@@ -178,6 +195,10 @@ final class Bubblewrap implements Confinement {
         }
         if (restraints.hasDesk()) {
             table.show(files.desk().directory(), DESK);
+        }
+        if (restraints.network() != null) {
+            Trees.ensureDirectory(files.sockets());
+            table.show(files.sockets(), ClosedNetwork.SOCKETS);
         }
         var own = Map.of(
                 Path.of(VIEW.workspace()), layout.workspace(),

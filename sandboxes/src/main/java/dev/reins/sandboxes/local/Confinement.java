@@ -1,16 +1,20 @@
 package dev.reins.sandboxes.local;
 
 import dev.reins.sandboxes.JobSpec;
+import dev.reins.sandboxes.NetworkControl;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 
 /** What differs between the providers on this host: how a command is wrapped, and what it then sees. */
 interface Confinement {
     /** Whether the wrapper confines the command, and leaves no process behind when it exits. */
     boolean isolates();
+
+    Optional<NetworkControl> networkControl();
 
     /** The uid and gid that must own the jobs' files, if they are not this process's. */
     OptionalInt owner();

@@ -58,7 +58,8 @@ abstract sealed class DirectoryProvider implements SandboxProvider permits Local
 
     @Override
     public Abilities abilities() {
-        return new Abilities(false, false, false, isolates());
+        return new Abilities(
+                false, false, false, isolates(), confinement.networkControl().orElse(null));
     }
 
     @Override

@@ -1,8 +1,10 @@
 package dev.reins.sandboxes.local;
 
 import dev.reins.sandboxes.JobSpec;
+import dev.reins.sandboxes.NetworkControl;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 
 /** The {@code host} provider: jobs run as this process's user, with no isolation. */
@@ -16,6 +18,11 @@ public final class HostProvider extends DirectoryProvider {
         @Override
         public boolean isolates() {
             return false;
+        }
+
+        @Override
+        public Optional<NetworkControl> networkControl() {
+            return Optional.empty();
         }
 
         @Override

@@ -3,6 +3,7 @@ package dev.reins.sandboxes.local;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.reins.sandboxes.Spool;
+import dev.reins.sandboxes.proxy.FilteringProxy;
 import dev.reins.sandboxes.supervisor.Endings;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -55,6 +56,14 @@ record SpoolFiles(Path directory) {
     /** Where a file that the job sees under /etc is kept. */
     Path etcFile(String path) {
         return directory.resolve("etc+" + path.replace('/', '+'));
+    }
+
+    Path sockets() {
+        return directory.resolve(FilteringProxy.SHOWN);
+    }
+
+    Path blocked() {
+        return directory.resolve(FilteringProxy.BLOCKED);
     }
 
     Path started() {

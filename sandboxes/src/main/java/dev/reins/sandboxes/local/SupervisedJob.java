@@ -26,7 +26,7 @@ record SupervisedJob(DirectorySandbox sandbox, SpoolFiles files, SpoolFiles held
         if (spec.restraints().needsIsolation() && !confinement.isolates()) {
             throw new SandboxRefusal(
                     SandboxRefusal.Kind.UNSUPPORTED,
-                    "A read-only workspace and files under /etc need isolation. Use a provider that isolates, such as local.");
+                    "A read-only workspace, an allow list and files under /etc need isolation. Use a provider that isolates, such as local.");
         }
         Confinement.View view = confinement.view(sandbox.layout());
         byte[] launch = Supervisor.launch(spec, view.workspace(), view.env(), mark);
@@ -85,6 +85,11 @@ record SupervisedJob(DirectorySandbox sandbox, SpoolFiles files, SpoolFiles held
     @Override
     public boolean hasExited() {
         return Files.exists(files.exit());
+    }
+
+    @Override
+    public List<String> blockedHosts() throws IOException {
+        return Files.exists(files.blocked()) ? Files.readAllLines(files.blocked()) : List.of();
     }
 
     private void prepare() throws IOException {

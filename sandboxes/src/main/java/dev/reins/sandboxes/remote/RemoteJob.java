@@ -95,6 +95,11 @@ record RemoteJob(RemoteSandbox sandbox, String name) implements Job {
     }
 
     private void refuseWhatCannotHold(Restraints restraints) throws SandboxRefusal {
+        if (restraints.network() != null) {
+            throw new SandboxRefusal(
+                    SandboxRefusal.Kind.UNSUPPORTED,
+                    "A job in a container cannot have an allow list of its own. Use the local provider.");
+        }
         if (restraints.readOnlyWorkspace() && !sandbox.options().sealed()) {
             throw new SandboxRefusal(
                     SandboxRefusal.Kind.UNSUPPORTED,

@@ -155,6 +155,6 @@ class DaytonaLifecycleTest extends OnADouble {
     }
 
     private static DaytonaClient.NewSandbox bare(String name, Map<String, String> labels) {
-        return new DaytonaClient.NewSandbox(name, "daytona-small", labels, List.of(), 15, false);
+        return new DaytonaClient.NewSandbox(name, "daytona-small", labels, List.of(), 15, false, Firewall.OPEN);
     }
 }

@@ -100,6 +100,9 @@ final class SandboxRoutes {
                 400,
                 "Network access is restricted and cannot be overridden at the sandbox level");
         JsonObject wanted = exchange.json();
+        if (!wanted.getBoolean("networkBlockAll", true)) {
+            wanted.put("networkAllowList", "").put("domainAllowList", "");
+        }
         Refusal.unless(
                 Egress.of(machine.json().mergeIn(wanted), world.settings).equals(machine.container.egress()),
                 501,

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.reins.sandboxes.proxy;
+
+import org.jspecify.annotations.NullMarked;
