@@ -148,6 +148,12 @@
         <version>1.12.2</version>
       </dependency>
       <dependency>
+        <groupId>com.networknt</groupId>
+        <artifactId>json-schema-validator</artifactId>
+        <!-- The 3.x line is for Jackson 3. -->
+        <version>2.0.8</version>
+      </dependency>
+      <dependency>
         <groupId>info.picocli</groupId>
         <artifactId>picocli</artifactId>
         <version>4.7.7</version>

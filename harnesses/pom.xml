@@ -14,5 +14,9 @@
       <groupId>dev.reins</groupId>
       <artifactId>reins-schemas</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.networknt</groupId>
+      <artifactId>json-schema-validator</artifactId>
+    </dependency>
   </dependencies>
 </project>

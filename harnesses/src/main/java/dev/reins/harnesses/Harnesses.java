@@ -1,6 +1,7 @@
 package dev.reins.harnesses;
 
 import dev.reins.harnesses.acp.Acp;
+import dev.reins.harnesses.answer.AnswerSchema;
 import dev.reins.harnesses.claude.ClaudeCode;
 import dev.reins.harnesses.codex.Codex;
 import dev.reins.harnesses.codex.CodexAcp;
@@ -49,5 +50,6 @@ public final class Harnesses {
                         && harness.skillsDirectory().isEmpty(),
                 "by the %s harness".formatted(harness.name()));
         harness.check(request);
+        AnswerSchema.of(request).ifPresent(AnswerSchema::check);
     }
 }

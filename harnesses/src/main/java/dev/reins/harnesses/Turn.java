@@ -1,5 +1,6 @@
 package dev.reins.harnesses;
 
+import dev.reins.harnesses.answer.Answers;
 import dev.reins.schemas.ErrorCode;
 import dev.reins.schemas.RunError;
 import dev.reins.schemas.Text;
@@ -11,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Folds what an agent printed, and how it exited, into one verdict. Bounded in size; for one thread at a time. */
 public final class Turn {
-    static final int MAX_RESULT_CHARS = 64_000;
+    static final int MAX_RESULT_CHARS = Answers.MAX_CHARS;
     static final int MAX_WARNINGS = 20;
     static final int MAX_WARNING_CHARS = 1000;
 
@@ -93,6 +94,11 @@ public final class Turn {
     public Verdict verdict(int exitStatus) {
         String result = lastMessage.isEmpty() ? null : Text.cap(lastMessage.toString(), MAX_RESULT_CHARS);
         return new Verdict(error(exitStatus), result, usage, List.copyOf(warnings));
+    }
+
+    /** The last message with no mark of a cut: one that was too long to keep is longer than a result may be. */
+    public String lastMessage() {
+        return lastMessage.toString();
     }
 
     private @Nullable RunError error(int exitStatus) {

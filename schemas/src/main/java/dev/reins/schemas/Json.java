@@ -13,6 +13,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.cfg.MapperBuilder;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -44,10 +45,12 @@ public final class Json {
 
     private Json() {}
 
-    /** Binds only a record's components, and reads a missing collection as an empty one. */
+    /** Binds only a record's components, reads a missing collection as an empty one, and keeps untyped numbers exact. */
     public static <M extends ObjectMapper, B extends MapperBuilder<M, B>> B withOurRecords(B builder) {
         var emptyIfAbsent = JsonSetter.Value.construct(Nulls.AS_EMPTY, Nulls.FAIL);
         return builder.disable(MapperFeature.AUTO_DETECT_IS_GETTERS)
+                .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+                .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
                 .withConfigOverride(List.class, it -> it.setSetterInfo(emptyIfAbsent))
                 .withConfigOverride(Map.class, it -> it.setSetterInfo(emptyIfAbsent));
     }

@@ -70,19 +70,21 @@ public sealed interface LauncherMessage {
      *
      * @param heritage what a finished run leaves to its thread
      * @param afresh whether the thread's next run counts as its first
+     * @param costUsd what a finished run spent, if that is known
      */
     record Report(
             RunKey run,
             long epoch,
             Outcome outcome,
             @Nullable Heritage heritage,
-            boolean afresh) {
+            boolean afresh,
+            @Nullable Double costUsd) {
         public Report {
             Stream.of(run, outcome).forEach(Objects::requireNonNull);
         }
 
         public Report(RunKey run, long epoch, Outcome outcome, @Nullable Heritage heritage) {
-            this(run, epoch, outcome, heritage, false);
+            this(run, epoch, outcome, heritage, false, null);
         }
     }
 

@@ -65,7 +65,6 @@ public final class RequestValidator {
         ArtifactPatterns.of(request);
         checkLabels(request.labels());
         var _ = NetworkNeeds.of(request);
-        refuseUnsupported(request);
     }
 
     public static Refusal tooLarge() {
@@ -79,7 +78,7 @@ public final class RequestValidator {
             throw Field.invalid("harness", "is required");
         }
         Field.identifier("harness", request.harness());
-        if (request.harness().equals("exec")) {
+        if (request.isPlainProgram()) {
             if (request.command().isEmpty()) {
                 throw Field.invalid("command", "is required for the exec harness");
             }
@@ -240,15 +239,6 @@ public final class RequestValidator {
                         "must have no = in its key and at most %d characters in its value".formatted(MAX_NAME_CHARS));
             }
         });
-    }
-
-    private static void refuseUnsupported(RunRequest request) {
-
-        unsupported("expect.schema", request.expect().schema() != null);
-    }
-
-    private static void unsupported(String field, boolean given) {
-        Field.unsupported(field, given, "by this version of Reins");
     }
 
     private static void name(String field, @Nullable String name) {

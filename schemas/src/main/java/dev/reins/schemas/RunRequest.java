@@ -3,6 +3,7 @@ package dev.reins.schemas;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.core.type.TypeReference;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -44,13 +45,26 @@ public record RunRequest(
         harness = requireNonNullElse(lowerCase(harness), "");
         sandbox = requireNonNullElse(sandbox, new SandboxChoice(null, null, null, null));
         workspace = requireNonNullElse(workspace, new Workspace(null, List.of(), List.of(), List.of(), List.of()));
-        limits = requireNonNullElse(limits, new Limits(null, null, null, null, null, null, null));
+        limits = requireNonNullElse(limits, Limits.NONE);
         expect = requireNonNullElse(expect, new Expect(false, null, null));
         model = SCRIPTED_MODEL.equalsIgnoreCase(model) ? SCRIPTED_MODEL : model;
         pool = requireNonNullElse(pool, DEFAULT_POOL);
     }
 
     public RunRequest withRunId(String id) {
+        return with(id, limits);
+    }
+
+    public RunRequest withLimits(Limits changed) {
+        return with(runId, changed);
+    }
+
+    /** Whether it runs a program that is no agent: one with no handshake and no model. */
+    public boolean isPlainProgram() {
+        return harness.equals("exec");
+    }
+
+    private RunRequest with(@Nullable String id, Limits newLimits) {
         return new RunRequest(
                 id,
                 threadId,
@@ -65,7 +79,7 @@ public record RunRequest(
                 secrets,
                 mcpServers,
                 policy,
-                limits,
+                newLimits,
                 expect,
                 publish,
                 artifacts,
@@ -168,6 +182,13 @@ public record RunRequest(
             @Nullable Integer queueSeconds,
             @Nullable Long maxTokens,
             @Nullable Double maxCostUsd) {
+
+        public static final Limits NONE = new Limits(null, null, null, null, null, null, null);
+
+        /** Those that are set. */
+        public Map<String, Number> byName() {
+            return Json.MAPPER.convertValue(this, new TypeReference<>() {});
+        }
 
         public boolean capsSpending() {
             return maxTokens != null || maxCostUsd != null;

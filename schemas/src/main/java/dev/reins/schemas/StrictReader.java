@@ -83,6 +83,9 @@ public final class StrictReader {
             throw explain(e);
         } catch (IOException e) {
             throw malformed(e);
+        } catch (NumberFormatException e) {
+            throw new Refusal(
+                    ErrorCode.INVALID_REQUEST, "The %s has a number whose exponent is too large.".formatted(format));
         }
     }
 

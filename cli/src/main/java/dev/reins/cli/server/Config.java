@@ -8,6 +8,7 @@ import dev.reins.harnesses.Harnesses;
 import dev.reins.launcher.ModelSettings;
 import dev.reins.launcher.secrets.Vault;
 import dev.reins.launcher.snapshots.SnapshotSettings;
+import dev.reins.projector.scheduler.LimitRules;
 import dev.reins.projector.scheduler.SchedulerSettings;
 import dev.reins.sandboxes.docker.DockerSettings;
 import dev.reins.sandboxes.docker.EngineAddress;
@@ -37,6 +38,7 @@ public record Config(
         LauncherSection launcher,
         Providers providers,
         Map<String, Tenant> tenants,
+        LimitRules limits,
         Retention retention,
         SnapshotSection snapshots,
         ArtifactSection artifacts,
@@ -49,6 +51,7 @@ public record Config(
         keyHolders = requireNonNullElse(keyHolders, new KeyHolderSection(null, null));
         launcher = requireNonNullElse(launcher, LauncherSection.DEFAULT);
         providers = requireNonNullElse(providers, Providers.DEFAULT);
+        limits = requireNonNullElse(limits, LimitRules.NONE);
         retention = requireNonNullElse(retention, new Retention(null, null));
         snapshots = requireNonNullElse(snapshots, new SnapshotSection(null, null, null));
         artifacts = requireNonNullElse(artifacts, ArtifactSection.DEFAULT);
@@ -105,7 +108,8 @@ public record Config(
 
     public record Health(@Nullable Integer port) {}
 
-    public record Tenant(@Nullable Integer maxRunning) {}
+    public record Tenant(
+            @Nullable Integer maxRunning, @Nullable Double dailyUsd) {}
 
     /** In days, which may be fractions. */
     public record Retention(
@@ -159,8 +163,12 @@ public record Config(
     public SchedulerSettings scheduling() {
         Map<String, Integer> maxRunning = new HashMap<>();
         tenants.forEach((name, tenant) -> maxRunning.compute(name, (_, _) -> tenant.maxRunning()));
+        Map<String, Double> dailyUsd = new HashMap<>();
+        tenants.forEach((name, tenant) -> dailyUsd.compute(name, (_, _) -> tenant.dailyUsd()));
         return new SchedulerSettings(
                 maxRunning,
+                dailyUsd,
+                limits,
                 requireNonNullElse(days(retention.idleThreadDays()), SchedulerSettings.DEFAULT.threadExpiry()),
                 days(retention.runDays()));
     }
@@ -174,6 +182,8 @@ public record Config(
     private void check() {
         tenants.forEach((name, tenant) -> Field.positive(
                 "tenants.%s.maxRunning".formatted(Field.identifier("tenants." + name, name)), tenant.maxRunning()));
+        tenants.forEach((name, tenant) -> Field.positive("tenants.%s.dailyUsd".formatted(name), tenant.dailyUsd()));
+        limits.check();
         Field.positive("retention.runDays", retention.runDays());
         Field.positive("retention.idleThreadDays", retention.idleThreadDays());
         Field.positive("snapshots.maxAgeDays", snapshots.maxAgeDays());

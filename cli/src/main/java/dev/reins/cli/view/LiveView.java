@@ -53,6 +53,9 @@ public final class LiveView implements AutoCloseable {
         run.warnings().stream()
                 .filter(warning -> !events.hasShown(warning))
                 .forEach(warning -> terminal.warn("! " + warning));
+        if (run.output() != null) {
+            terminal.say("Output: " + run.output());
+        }
         if (!run.artifacts().isEmpty()) {
             terminal.say(Wording.artifacts(run, commandLine));
         }

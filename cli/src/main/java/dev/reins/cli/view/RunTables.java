@@ -79,6 +79,11 @@ public final class RunTables {
         field(out, "Entries", Style.PLAIN, run.lastSeq());
         run.warnings().forEach(warning -> field(out, "Warning", Style.YELLOW, warning));
         field(out, "Result", Style.PLAIN, run.result());
+        field(
+                out,
+                "Output",
+                Style.PLAIN,
+                run.output() == null ? null : run.output().toPrettyString());
     }
 
     private static void field(Terminal.Channel out, String name, Style style, @Nullable Object value) {

@@ -6,7 +6,9 @@ import dev.reins.harnesses.Launch;
 import dev.reins.harnesses.Pin;
 import dev.reins.harnesses.Pins;
 import dev.reins.harnesses.Placement;
+import dev.reins.harnesses.Prompts;
 import dev.reins.harnesses.Signal;
+import dev.reins.harnesses.answer.Subset;
 import dev.reins.schemas.RunRequest;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,7 +56,11 @@ public final class ClaudeCode implements Harness {
         argv.addAll(FLAGS);
         argv.addAll(config.flags());
         placement.resumed().ifPresent(id -> argv.addAll(List.of("--resume", id)));
-        String prompt = placement.prompt(request);
+        Optional<String> schema = Subset.TOOL.schemaOf(request);
+        schema.ifPresent(json -> argv.addAll(List.of("--json-schema", json)));
+        String prompt = schema.isPresent()
+                ? Prompts.task(placement.lateInstructions(request), request)
+                : placement.prompt(request);
         // A slash at the very start would make it one of Claude Code's own commands.
         return new Launch(
                 List.copyOf(argv),

@@ -5,6 +5,7 @@ import dev.reins.harnesses.Harness;
 import dev.reins.harnesses.ModelFailure;
 import dev.reins.harnesses.Signal;
 import dev.reins.harnesses.Signal.ToolOutcome;
+import dev.reins.schemas.ErrorCode;
 import dev.reins.schemas.Json;
 import dev.reins.schemas.RunError;
 import dev.reins.schemas.Usage;
@@ -117,6 +118,9 @@ final class ClaudeEvents {
                 .map(part -> part.asText(""))
                 .filter(part -> !part.isBlank())
                 .collect(Collectors.joining("\n"));
+        if (subtype.equals("error_max_structured_output_retries")) {
+            return ErrorCode.EXPECTATION_FAILED.error("The answer does not meet expect.schema:\n" + cause);
+        }
         return result.hasNonNull("api_error_status")
                 ? ModelFailure.of(claude, cause, result.path("api_error_status").asInt())
                 : ModelFailure.of(claude, cause.isEmpty() ? subtype : cause);

@@ -7,8 +7,10 @@ import dev.reins.harnesses.Pin;
 import dev.reins.harnesses.Pins;
 import dev.reins.harnesses.Placement;
 import dev.reins.harnesses.Signal;
+import dev.reins.harnesses.answer.Subset;
 import dev.reins.schemas.RunRequest;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -17,6 +19,8 @@ import java.util.Optional;
 public final class Codex implements Harness {
 
     static final Vendor OPENAI = new Vendor("https://api.openai.com/v1", List.of("CODEX_API_KEY", "OPENAI_API_KEY"));
+
+    private static final String SCHEMA_FILE = CodexConfig.DIRECTORY + "/reins-schema.json";
 
     @Override
     public String name() {
@@ -42,12 +46,17 @@ public final class Codex implements Harness {
         if (CodexGate.isInHome(placement)) {
             argv.add(CodexGate.TRUST_FLAG);
         }
+        var files = new HashMap<>(CodexConfig.homeFiles(request, placement));
+        Subset.STRICT.schemaOf(request).ifPresent(json -> {
+            files.put(SCHEMA_FILE, json);
+            argv.addAll(List.of("--output-schema", placement.home() + "/" + SCHEMA_FILE));
+        });
         placement.resumed().ifPresent(id -> argv.addAll(List.of("resume", id)));
         argv.add("-");
         return new Launch(
                 List.copyOf(argv),
                 Map.of("CODEX_HOME", CodexConfig.directory(placement)),
-                CodexConfig.homeFiles(request, placement),
+                files,
                 CodexGate.etcFiles(placement),
                 placement.prompt(request),
                 CodexConfig.KEY_VARIABLE);

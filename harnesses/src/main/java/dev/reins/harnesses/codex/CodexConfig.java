@@ -15,7 +15,7 @@ final class CodexConfig {
     static final String SKILLS = ".agents/skills";
     static final String KEY_VARIABLE = "REINS_MODEL_KEY";
 
-    private static final String DIRECTORY = ".codex";
+    static final String DIRECTORY = ".codex";
 
     /**
      * Unattended, Codex refuses any {@code rm -f} that no rule allows. It matches a script that it cannot split into

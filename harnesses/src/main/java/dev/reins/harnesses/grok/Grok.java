@@ -8,6 +8,7 @@ import dev.reins.harnesses.Pins;
 import dev.reins.harnesses.Placement;
 import dev.reins.harnesses.Prompts;
 import dev.reins.harnesses.Signal;
+import dev.reins.harnesses.answer.Subset;
 import dev.reins.schemas.RunRequest;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,6 +58,7 @@ public final class Grok implements Harness {
             // Grok names a session of its own only in its last line, which a stopped run never prints.
             argv.addAll(List.of(session.stored() ? "--resume" : "--session-id", session.id()));
         }
+        Subset.STRICT.schemaOf(request).ifPresent(json -> argv.addAll(List.of("--json-schema", json)));
         argv.addAll(FLAGS);
         argv.add(GrokConfig.usesVendor(placement) ? PLAN_TOOLS : PLAN_TOOLS + ",image_edit");
         // It waits in silence, so it must give up before it counts as idle. By default this is its own 600 s.

@@ -82,7 +82,7 @@ public final class Gate {
     private static JsonNode parse(byte[] body) {
         try {
             return Json.MAPPER.readTree(body);
-        } catch (IOException _) {
+        } catch (IOException | NumberFormatException _) {
             return Json.object();
         }
     }

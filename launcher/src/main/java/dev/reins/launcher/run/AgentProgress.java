@@ -1,10 +1,14 @@
 package dev.reins.launcher.run;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.reins.harnesses.Harness;
 import dev.reins.harnesses.OutputReader;
 import dev.reins.harnesses.Signal;
 import dev.reins.harnesses.Turn;
+import dev.reins.harnesses.answer.Answers;
+import dev.reins.harnesses.answer.PrintedAnswer;
 import dev.reins.harnesses.policy.CommandPolicy;
+import dev.reins.launcher.secrets.Masker;
 import dev.reins.schemas.Entry;
 import dev.reins.schemas.ErrorCode;
 import dev.reins.schemas.Json;
@@ -28,6 +32,7 @@ final class AgentProgress {
     private final Docket docket = new Docket();
     private final @Nullable Trespass trespass;
     private final SessionTrace session = new SessionTrace();
+    private final @Nullable PrintedAnswer printed;
     private boolean flooded;
 
     AgentProgress(RunRequest request, Harness harness) {
@@ -38,6 +43,7 @@ final class AgentProgress {
         trespass = harness.isGated()
                 ? null
                 : CommandPolicy.of(request).map(Trespass::new).orElse(null);
+        printed = request.expect().schema() == null || harness.speaksProtocol() ? null : new PrintedAnswer();
         if (harness.converses()) {
             dialogue.add(Signal.Cue.OPENING);
         }
@@ -48,6 +54,9 @@ final class AgentProgress {
             case Entry.STDOUT -> {
                 pulse.heard(entry.at());
                 observe(entry, output.read(entry.data(), entry.more()));
+                if (printed != null) {
+                    printed.add(entry.data(), entry.more());
+                }
             }
             case Entry.STDERR -> {
                 turn.stderr(entry.data());
@@ -102,6 +111,11 @@ final class AgentProgress {
     /** @param exitStatus 0 for an agent that was stopped after its end */
     Turn.Verdict verdict(int exitStatus) {
         return turn.verdict(exitStatus);
+    }
+
+    /** The value for {@code expect.schema}, as yet unchecked. It is masked again, since it was JSON within JSON. */
+    JsonNode answer(Masker masker) {
+        return printed != null ? printed.value() : Answers.inMessage(turn.lastMessage(), masker::mask);
     }
 
     /** What makes the run fail whatever the agent says of itself. */

@@ -26,6 +26,7 @@ import dev.reins.schemas.RunKey;
 import dev.reins.schemas.RunStatus;
 import dev.reins.schemas.StatusChange;
 import dev.reins.schemas.StoredRun;
+import dev.reins.schemas.Usage;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -126,8 +127,14 @@ public final class RunDriver {
                 discardSpools(progress.place().get());
             }
         }
+        Usage usage = progress.status().usage();
         return new Report(
-                key, assignment.epoch(), Outcome.FINISHED, heritage.orElse(null), succession.leavesCleanSlate());
+                key,
+                assignment.epoch(),
+                Outcome.FINISHED,
+                heritage.orElse(null),
+                succession.leavesCleanSlate(),
+                usage == null ? null : usage.costUsd());
     }
 
     private Succession succession(RunLog log) {

@@ -9,8 +9,9 @@ import dev.reins.schemas.Json;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
-/** The model's whole mind: it obeys the prompt's {@code RUN:}, {@code CALL:}, {@code FAIL:} and {@code SLOW:} lines. */
+/** The model's whole mind: it obeys the prompt's {@code RUN:}, {@code CALL:}, {@code ANSWER:}, {@code FAIL:} and {@code SLOW:} lines. */
 final class Script {
     private static final List<String> SHELL_TOOLS = List.of(
             "exec_command", "shell_command", "run_terminal_command", "run_terminal_cmd", "Bash", "bash", "shell");
@@ -36,6 +37,10 @@ final class Script {
                 slow.isEmpty() ? 0 : number("SLOW", slow.getFirst().value(), 0, MAX_PAUSE_MILLIS));
         List<Conversation.Directive> steps = conversation.directives("RUN", "CALL");
         List<String> outputs = conversation.outputs();
+        List<Conversation.Directive> answers = conversation.directives("ANSWER");
+        if (outputs.size() >= steps.size() && !answers.isEmpty()) {
+            return answer(conversation, answers, pause);
+        }
         if (steps.isEmpty()) {
             return new Reply.Say("Hello from the scripted model.", pause);
         }
@@ -48,10 +53,21 @@ final class Script {
                 : call(conversation, step.value()).orElse(new Reply.Say("No such tool was offered.", pause));
     }
 
+    /** Claude Code takes its structured output through a tool, and the others as the last message. */
+    private static Reply answer(Conversation conversation, List<Conversation.Directive> lines, Duration pause) {
+        String text = lines.stream().map(Conversation.Directive::value).collect(Collectors.joining("\n"));
+        return conversation
+                .tool("StructuredOutput")
+                .flatMap(tool -> object(text).<Reply>map(input -> new Reply.Call(tool, input)))
+                .orElse(new Reply.Say(text, pause));
+    }
+
     private static Optional<Reply> call(Conversation conversation, String directive) throws HttpFailure {
         String[] parts = directive.split("\\s+", 2);
         String name = parts[0];
-        JsonNode arguments = callArguments(parts.length == 1 ? "{}" : parts[1]);
+        JsonNode arguments = object(parts.length == 1 ? "{}" : parts[1])
+                .orElseThrow(() -> new HttpFailure(
+                        400, "CALL takes a part of a tool's name, then its arguments as a JSON object."));
         return conversation
                 .toolLike(name)
                 .<Reply>map(tool -> new Reply.Call(tool, arguments))
@@ -66,18 +82,15 @@ final class Script {
                         """.formatted(Json.text(name), Json.text(arguments))));
     }
 
-    private static JsonNode callArguments(String json) throws HttpFailure {
+    private static Optional<JsonNode> object(String json) {
         try {
-            if (Json.MAPPER
+            return Optional.of(Json.MAPPER
                             .reader(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-                            .readTree(json)
-                    instanceof ObjectNode arguments) {
-                return arguments;
-            }
+                            .readTree(json))
+                    .filter(JsonNode::isObject);
         } catch (JsonProcessingException notJson) {
-            // Refused below.
+            return Optional.empty();
         }
-        throw new HttpFailure(400, "CALL takes a part of a tool's name, then its arguments as a JSON object.");
     }
 
     private static Optional<Reply> run(Conversation conversation, String command) {

@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The runs that wait only for their concurrency key, their tenant's limit or a slot. Each key puts forward only its
+ * The runs that wait only for their concurrency key, their tenant's limits or a slot. Each key puts forward only its
  * first run of each lane, and each limited tenant has a line of its own, so no operation walks past runs that cannot
  * start.
  */
@@ -29,12 +29,14 @@ final class Contest {
     private static final String UNLIMITED = "";
 
     private final Map<String, Integer> maxRunning;
+    private final DailyBudgets budgets;
     private final Map<String, Integer> running = new HashMap<>();
     private final Set<String> heldKeys = new HashSet<>();
     private final Map<String, Lines<Lane>> byKey = new HashMap<>();
     private final Map<Lane, Lines<String>> contenders = new HashMap<>();
 
-    Contest(Map<String, Integer> maxRunning) {
+    Contest(Map<String, Integer> maxRunning, DailyBudgets budgets) {
+        this.budgets = budgets;
         this.maxRunning = maxRunning;
     }
 
@@ -78,7 +80,8 @@ final class Contest {
                 .map(contenders::get)
                 .filter(Objects::nonNull)
                 .flatMap(lines -> lines.heads().values().stream())
-                .filter(run -> !isFull(run.run().tenant()))
+                .filter(run -> !isFull(run.run().tenant())
+                        && !budgets.isUsedUp(run.run().tenant()))
                 .min(TURN);
     }
 
@@ -92,7 +95,7 @@ final class Contest {
         return isFull(tenant)
                 ? Optional.of("Waiting because tenant %s is at its maxRunning of %d"
                         .formatted(tenant, maxRunning.get(tenant)))
-                : Optional.empty();
+                : budgets.whyHeld(tenant);
     }
 
     private boolean isFull(String tenant) {
@@ -119,7 +122,8 @@ final class Contest {
     }
 
     private String lineOf(Ticket.Queued run) {
-        return maxRunning.containsKey(run.run().tenant()) ? run.run().tenant() : UNLIMITED;
+        String tenant = run.run().tenant();
+        return maxRunning.containsKey(tenant) || budgets.limits(tenant) ? tenant : UNLIMITED;
     }
 
     private static @Nullable String keyOf(RunKey run, RunRequest request) {

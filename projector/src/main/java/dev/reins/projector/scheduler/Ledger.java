@@ -1,5 +1,7 @@
 package dev.reins.projector.scheduler;
 
+import dev.reins.schemas.LauncherMessage.Profile;
+
 import dev.reins.projector.Admission;
 import dev.reins.schemas.Assignment;
 import dev.reins.schemas.LauncherMessage;
@@ -18,6 +20,8 @@ interface Ledger {
 
     /** Also tells the reapers whether the thread holds a sandbox. */
     void saveThread(ThreadState thread);
+
+    void saveSpend(Spend spend);
 
     /** Null forgets the launcher. */
     void saveLauncher(String launcherId, LauncherMessage.@Nullable Profile profile);

@@ -10,6 +10,7 @@ import dev.reins.schemas.RunKey;
 import dev.reins.schemas.RunRequest;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 
 /** Why a well-formed submit is refused. */
 final class Objections {
@@ -33,8 +34,16 @@ final class Objections {
         }
     }
 
-    /** A pool with no launcher yet may get one, so its runs queue. */
-    static void toPlacement(RunRequest request, Optional<ThreadState.Home> home, List<Member> pool) {
+    /**
+     * A pool with no launcher yet may get one, so its runs queue.
+     *
+     * @param operators what the configuration has against a provider that can honour the request itself
+     */
+    static void toPlacement(
+            RunRequest request,
+            Optional<ThreadState.Home> home,
+            List<Member> pool,
+            BiFunction<String, Offer, Optional<Refusal>> operators) {
         String asked = request.sandbox().provider();
         String provider = home.map(ThreadState.Home::provider).orElse(asked);
         if (asked != null && !asked.equals(provider)) {
@@ -48,9 +57,24 @@ final class Objections {
                     ErrorCode.UNSUPPORTED, pool.getFirst().whyNot(provider).orElseThrow());
         }
         // Any of them may get the run.
-        pool.stream()
-                .filter(member -> member.whyNot(provider).isEmpty())
-                .forEach(member -> toOffer(request, member, member.providerFor(provider)));
+        pool.stream().filter(member -> member.whyNot(provider).isEmpty()).forEach(member -> {
+            String chosen = member.providerFor(provider);
+            toOffer(request, member, chosen);
+            operators.apply(chosen, member.profile().offerOf(chosen)).ifPresent(refusal -> {
+                throw refusal;
+            });
+        });
+    }
+
+    static Refusal toConfiguredCap(Offer.Lack lack, String provider) {
+        return new Refusal(
+                ErrorCode.UNSUPPORTED,
+                "The configuration's `limits` give this run a `%s` that cannot be enforced, since %s. Ask the operator to remove that cause or the limit."
+                        .formatted(
+                                lack.field(),
+                                lack.ofProvider()
+                                        ? "the %s provider %s".formatted(provider, lack.cause())
+                                        : lack.cause()));
     }
 
     private static void toOffer(RunRequest request, Member member, String provider) {

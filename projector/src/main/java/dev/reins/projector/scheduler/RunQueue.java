@@ -37,8 +37,8 @@ final class RunQueue {
     private long bytes;
     private long reviewedTo = -1;
 
-    RunQueue(Map<String, Integer> maxRunning, Threads threads) {
-        this.contest = new Contest(maxRunning);
+    RunQueue(Map<String, Integer> maxRunning, DailyBudgets budgets, Threads threads) {
+        this.contest = new Contest(maxRunning, budgets);
         this.threads = threads;
     }
 

@@ -43,6 +43,8 @@ final class Scheduler {
     private final @Nullable Duration retention;
     private final Fleet fleet;
     private final Threads threads;
+    private final LimitRules limits;
+    private final DailyBudgets budgets;
     private final RunQueue queue;
     private final Map<RunKey, String> announcedWaits = new HashMap<>();
     /** Empty unless there is a retention. */
@@ -54,18 +56,22 @@ final class Scheduler {
             SchedulerSettings settings,
             Collection<Profile> savedLaunchers,
             Collection<ThreadState> savedThreads,
+            Collection<Spend> savedSpends,
             Collection<Ticket> savedTickets) {
         this.ledger = ledger;
         retention = settings.retention();
         fleet = new Fleet(ledger, savedLaunchers);
         threads = new Threads(ledger, settings.threadExpiry(), savedThreads);
-        queue = new RunQueue(settings.maxRunning(), threads);
+        limits = settings.limits();
+        budgets = new DailyBudgets(ledger, settings.dailyUsd(), savedSpends);
+        queue = new RunQueue(settings.maxRunning(), budgets, threads);
         NavigableMap<Long, Queued> waiting = new TreeMap<>();
         for (Ticket ticket : savedTickets) {
             switch (ticket) {
                 case Queued queued -> waiting.put(queued.order(), queued);
                 case Assigned assigned -> {
                     fleet.enlist(assigned);
+                    budgets.started(assigned.run(), assigned.assignment().request());
                     queue.started(assigned.run(), assigned.assignment().request());
                 }
                 case Finished finished -> age(finished);
@@ -77,6 +83,7 @@ final class Scheduler {
 
     /** Carries out a checked command, or throws a {@link Refusal} having changed nothing. */
     void onCommand(Command command, long order, Instant now) {
+        budgets.setTime(now);
         RunKey run = command.run();
         switch (command.op()) {
             case SUBMIT -> submit(run, requireNonNull(command.request()), order, now);
@@ -90,6 +97,7 @@ final class Scheduler {
     }
 
     void onHeartbeat(Heartbeat heartbeat, Instant now) {
+        budgets.setTime(now);
         fleet.heard(heartbeat.launcher(), heartbeat.leaving());
         for (Report report : heartbeat.reports()) {
             // A report from an earlier owner changes nothing.
@@ -103,10 +111,11 @@ final class Scheduler {
             }
         }
         fleet.settle(heartbeat.launcher());
-        dispatch();
+        dispatch(now);
     }
 
     void onTick(Instant now) {
+        budgets.setTime(now);
         fleet.tick();
         for (int i = 0; i < TICK_BUDGET && queue.overdue(now).isPresent(); i++) {
             Queued late = queue.overdue(now).orElseThrow();
@@ -119,7 +128,7 @@ final class Scheduler {
                                             late.request().limits().queue().toSeconds(),
                                             whyWaiting(late).orElseThrow()))));
         }
-        dispatch();
+        dispatch(now);
         for (Queued run : queue.nextToReview(TICK_BUDGET)) {
             String why = whyWaiting(run).orElseThrow();
             if (!why.equals(announcedWaits.put(run.run(), why))) {
@@ -136,15 +145,16 @@ final class Scheduler {
         }
     }
 
-    private void submit(RunKey run, RunRequest request, long order, Instant now) {
-        String fingerprint = request.fingerprint();
+    private void submit(RunKey run, RunRequest asked, long order, Instant now) {
+        String fingerprint = asked.fingerprint();
         Optional<Ticket> existing = ledger.ticket(run);
         if (existing.isPresent()) {
             Objections.toRepeat(run, existing.get(), fingerprint);
             return;
         }
-        Harnesses.check(request);
-        Objections.toPlacement(request, threads.homeOf(run, request), fleet.inPool(request.pool()));
+        Harnesses.check(asked);
+        RunRequest request = limits.apply(asked);
+        checkPlacement(run, asked, request);
         int requestBytes = Json.bytes(request).length;
         if (!queue.hasRoomFor(requestBytes)) {
             throw new Refusal(
@@ -160,7 +170,7 @@ final class Scheduler {
                 now.plus(request.limits().queue()));
         ledger.save(run, queued);
         queue.add(queued);
-        dispatch();
+        dispatch(now);
         Optional<String> why = whyWaiting(queued);
         why.ifPresent(text -> announcedWaits.put(run, text));
         ledger.announce(
@@ -169,11 +179,21 @@ final class Scheduler {
                         now, request.harness(), request.threadId(), request.labels(), fingerprint, why.orElse(null)));
     }
 
+    /** @param request the one that was asked for, with the configuration's limits */
+    private void checkPlacement(RunKey run, RunRequest asked, RunRequest request) {
+        Objections.toPlacement(
+                asked,
+                threads.homeOf(run, asked),
+                fleet.inPool(asked.pool()),
+                (provider, offer) -> budgets.whyUncounted(run, asked, provider, offer)
+                        .or(() -> offer.lack(request).map(lack -> Objections.toConfiguredCap(lack, provider))));
+    }
+
     private void cancel(RunKey run, Instant now) {
         switch (ticketOf(run)) {
             case Queued queued -> {
                 endInQueue(queued, now, StatusChange.to(RunStatus.CANCELLED, null));
-                dispatch();
+                dispatch(now);
             }
             case Assigned assigned ->
                 fleet.publish(assigned.with(assigned.assignment().asCancelled()));
@@ -213,16 +233,24 @@ final class Scheduler {
         }
     }
 
-    private void dispatch() {
+    private void dispatch(Instant now) {
         Predicate<Member> hasWork = member -> queue.nextFor(member).isPresent();
         for (var taker = fleet.taker(hasWork); taker.isPresent(); taker = fleet.taker(hasWork)) {
-            assign(queue.nextFor(taker.get()).orElseThrow(), taker.get());
+            assign(queue.nextFor(taker.get()).orElseThrow(), taker.get(), now);
         }
     }
 
-    private void assign(Queued run, Member member) {
+    private void assign(Queued run, Member member, Instant now) {
         Profile launcher = member.profile();
         String provider = member.providerFor(queue.laneOf(run).orElseThrow().provider());
+        // It may have been queued before this launcher came, or before its tenant had a budget.
+        Optional<Refusal> uncounted =
+                budgets.whyUncounted(run.run(), run.request(), provider, launcher.offerOf(provider));
+        if (uncounted.isPresent()) {
+            endInQueue(run, now, StatusChange.failed(uncounted.get().asError()));
+            return;
+        }
+        budgets.started(run.run(), run.request());
         var assignment = Assignment.first(
                 launcher.bootId(), provider, run.request(), threads.lineageOf(run.run(), run.request()));
         queue.started(run.run(), run.request());
@@ -241,6 +269,7 @@ final class Scheduler {
         // The thread takes the sandbox over before the run lets go of it, or a reaper might find it unowned.
         threads.onFinished(run, report, now);
         fleet.release(run);
+        budgets.finished(run.run(), run.assignment().request(), report.costUsd());
         queue.finished(run.run(), run.assignment().request());
         conclude(new Finished(run.run(), run.fingerprint(), now));
         if (run.erase()) {

@@ -39,6 +39,7 @@ public final class SchedulerProcessor implements Processor<byte[], byte[], byte[
     private static final String TICKET = "t/";
     private static final String LAUNCHER = "l/";
     private static final String THREAD = "h/";
+    private static final String SPEND = "s/";
     private static final int MAX_ECHO_CHARS = 256;
 
     private final String commandsTopic;
@@ -75,6 +76,7 @@ public final class SchedulerProcessor implements Processor<byte[], byte[], byte[
                     settings,
                     io.all(LAUNCHER, Profile.class),
                     io.all(THREAD, ThreadState.class),
+                    io.all(SPEND, Spend.class),
                     io.all(TICKET, Ticket.class));
             context.schedule(
                     TICK,
@@ -145,6 +147,11 @@ public final class SchedulerProcessor implements Processor<byte[], byte[], byte[
             ThreadState.Home home = thread.home();
             io.sendKeyed(
                     Topic.ASSIGNMENTS, Heritage.key(thread.key()), home == null ? null : Json.bytes(home.heritage()));
+        }
+
+        @Override
+        public void saveSpend(Spend spend) {
+            io.put(SPEND + spend.tenant(), spend);
         }
 
         @Override

@@ -39,7 +39,8 @@ class LimitsTest {
 
         World(long seed) {
             random = new Random(seed);
-            ledger.settings = new SchedulerSettings(Map.of("small", MAX_RUNNING), Duration.ofDays(1), null);
+            ledger.settings = new SchedulerSettings(
+                    Map.of("small", MAX_RUNNING), Map.of(), LimitRules.NONE, Duration.ofDays(1), null);
             scheduler = ledger.restore();
         }
 

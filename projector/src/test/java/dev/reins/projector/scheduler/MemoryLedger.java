@@ -20,6 +20,7 @@ final class MemoryLedger implements Ledger {
     private final Map<String, LauncherMessage.Profile> launchers = new HashMap<>();
 
     final Map<ThreadKey, ThreadState> threads = new HashMap<>();
+    private final Map<String, byte[]> spends = new HashMap<>();
     SchedulerSettings settings = SchedulerSettings.DEFAULT;
 
     Scheduler restore() {
@@ -28,6 +29,9 @@ final class MemoryLedger implements Ledger {
                 settings,
                 launchers.values(),
                 threads.values(),
+                spends.values().stream()
+                        .map(json -> Json.read(json, Spend.class))
+                        .toList(),
                 tickets.keySet().stream().flatMap(run -> ticket(run).stream()).toList());
     }
 
@@ -64,5 +68,10 @@ final class MemoryLedger implements Ledger {
     @Override
     public void saveThread(ThreadState thread) {
         threads.put(thread.key(), thread);
+    }
+
+    @Override
+    public void saveSpend(Spend spend) {
+        spends.put(spend.tenant(), Json.bytes(spend));
     }
 }

@@ -246,7 +246,8 @@ class SchedulerTest {
 
     @Test
     void retentionErasesFinishedRunsOnly() {
-        ledger.settings = new SchedulerSettings(Map.of(), Duration.ofDays(1), Duration.ofSeconds(2));
+        ledger.settings =
+                new SchedulerSettings(Map.of(), Map.of(), LimitRules.NONE, Duration.ofDays(1), Duration.ofSeconds(2));
         beat(FIRST);
         submit("old", "");
         finish(FIRST, "old", 1);

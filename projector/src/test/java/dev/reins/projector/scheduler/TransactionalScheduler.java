@@ -64,14 +64,21 @@ public final class TransactionalScheduler {
         working = new Store();
         working.tickets.putAll(committed.tickets);
         working.threads.putAll(committed.threads);
+        working.spends.putAll(committed.spends);
         working.launchers.putAll(committed.launchers);
         scheduler = new Scheduler(
-                working, settings, working.launchers.values(), working.threads.values(), working.tickets.values());
+                working,
+                settings,
+                working.launchers.values(),
+                working.threads.values(),
+                working.spends.values(),
+                working.tickets.values());
     }
 
     private final class Store implements Ledger {
         final Map<RunKey, Ticket> tickets = new HashMap<>();
         final Map<ThreadKey, ThreadState> threads = new HashMap<>();
+        final Map<String, Spend> spends = new HashMap<>();
         final Map<String, Profile> launchers = new HashMap<>();
 
         @Override
@@ -94,6 +101,11 @@ public final class TransactionalScheduler {
             write(store -> store.threads.put(thread.key(), thread));
             uncommitted.add(() -> output.keep(
                     thread.key(), thread.home() == null ? null : thread.home().heritage()));
+        }
+
+        @Override
+        public void saveSpend(Spend spend) {
+            write(store -> store.spends.put(spend.tenant(), spend));
         }
 
         @Override

@@ -1,6 +1,7 @@
 package dev.reins.projector.simulation;
 
 import dev.reins.projector.Admission;
+import dev.reins.projector.scheduler.LimitRules;
 import dev.reins.projector.scheduler.SchedulerSettings;
 import dev.reins.projector.scheduler.TransactionalScheduler;
 import dev.reins.schemas.Assignment;
@@ -27,8 +28,8 @@ final class SimScheduler extends Actor implements TransactionalScheduler.Output 
     SimScheduler(World world) {
         this.world = world;
         Duration retention = world.random.nextInt(4) == 0 ? Duration.ofSeconds(10) : null;
-        scheduler =
-                new TransactionalScheduler(new SchedulerSettings(MAX_RUNNING, Duration.ofSeconds(15), retention), this);
+        scheduler = new TransactionalScheduler(
+                new SchedulerSettings(MAX_RUNNING, Map.of(), LimitRules.NONE, Duration.ofSeconds(15), retention), this);
     }
 
     @Override

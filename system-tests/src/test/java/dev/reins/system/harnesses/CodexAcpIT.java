@@ -38,4 +38,9 @@ class CodexAcpIT extends CodexFamilyContract {
 
         assertThat(api.post("/v1/runs", request).problem(400, "unsupported")).contains("policy.commands");
     }
+
+    @Override
+    protected boolean hasStructuredOutput() {
+        return false;
+    }
 }

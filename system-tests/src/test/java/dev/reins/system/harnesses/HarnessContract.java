@@ -3,6 +3,7 @@ package dev.reins.system.harnesses;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.reins.schemas.Json;
 import dev.reins.system.fixture.AgentServers;
 import dev.reins.system.fixture.Api;
 import dev.reins.system.fixture.Events;
@@ -228,6 +229,43 @@ abstract class HarnessContract {
                     .as("the model saw the new instructions")
                     .isTrue();
         }
+    }
+
+    @Test
+    void eachTurnOfAThreadAnswersToItsOwnSchema() {
+        JsonNode closed = Api.parse("""
+                {"type": "object", "properties": {"grade": {"type": "integer"}}, "required": ["grade"], "additionalProperties": false}""");
+        Request first = request("RUN: true", "ANSWER: {\"grade\": 3}").with("expect.schema", closed);
+        Request wrong = request("ANSWER: {\"grade\": \"high\"}").with("expect.schema", closed);
+        Request fenced = request("ANSWER: Here:", "ANSWER: ```json", "ANSWER: [1, 2]", "ANSWER: ```")
+                .with("expect.schema", Map.of("type", "array"));
+        Request open = request("ANSWER: {\"any\": null}").with("expect.schema", Map.of("type", "object"));
+        Stream.of(first, wrong, fenced, open).forEach(turn -> api.submit(turn.with("threadId", first.id())));
+
+        assertThat(api.awaitEnd(first.id(), "succeeded").path("output")).hasToString("{\"grade\":3}");
+        JsonNode error = api.awaitEnd(wrong.id(), "failed").path("error");
+        assertThat(error.path("code").asText()).as("%s", error).isEqualTo("expectation_failed");
+        assertThat(error.path("message").asText()).containsPattern("[./]grade: ");
+        assertThat(api.awaitEnd(fenced.id(), "succeeded").path("output")).hasToString("[1,2]");
+        assertThat(api.awaitEnd(open.id(), "succeeded").path("output")).hasToString("{\"any\":null}");
+        assertThat(model.saw(wrong.id(), "\"required\":[\"grade\"]"))
+                .as("the schema went to the model as structured output")
+                .isEqualTo(hasStructuredOutput());
+        assertThat(model.saw(fenced.id(), "\"required\":[\"grade\"]"))
+                .as("an earlier turn's schema still bound the model")
+                .isFalse();
+        assertThat(model.saw(
+                        fenced.id(),
+                        Json.text("JSON Schema:\n{\"type\":\"array\"}").replaceAll("^\"|\"$", "")))
+                .as("the prompt gave the schema")
+                .isTrue();
+        assertThat(model.saw(open.id(), "\"json_schema\""))
+                .as("an open object was sent in strict mode")
+                .isFalse();
+    }
+
+    protected boolean hasStructuredOutput() {
+        return true;
     }
 
     @Test

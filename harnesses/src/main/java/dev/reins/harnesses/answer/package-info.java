@@ -1,0 +1,4 @@
+@NullMarked
+package dev.reins.harnesses.answer;
+
+import org.jspecify.annotations.NullMarked;
