@@ -1,7 +1,5 @@
 package dev.reins.projector.scheduler;
 
-import dev.reins.schemas.LauncherMessage.Profile;
-
 import dev.reins.projector.Admission;
 import dev.reins.schemas.Assignment;
 import dev.reins.schemas.LauncherMessage;
