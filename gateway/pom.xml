@@ -7,7 +7,7 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>reins-gateway</artifactId>
-  <description>The HTTP and WebSocket API.</description>
+  <description>The HTTP and WebSocket API, and the console.</description>
 
   <dependencies>
     <dependency>
@@ -25,6 +25,12 @@
     <dependency>
       <groupId>io.vertx</groupId>
       <artifactId>vertx-web</artifactId>
+    </dependency>
+    <!-- The console's UI library. ConsoleRoutes names the version too. -->
+    <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>preact</artifactId>
+      <version>10.26.4</version>
     </dependency>
   </dependencies>
 </project>

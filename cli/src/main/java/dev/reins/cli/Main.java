@@ -4,6 +4,7 @@ import dev.reins.cli.commands.AnswerCommand;
 import dev.reins.cli.commands.ArtifactsCommand;
 import dev.reins.cli.commands.AttachCommand;
 import dev.reins.cli.commands.CancelCommand;
+import dev.reins.cli.commands.ConsoleCommand;
 import dev.reins.cli.commands.DiffCommand;
 import dev.reins.cli.commands.DownCommand;
 import dev.reins.cli.commands.ExitCode;
@@ -44,6 +45,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             AnswerCommand.Deny.class,
             CancelCommand.class,
             RemoveCommand.class,
+            ConsoleCommand.class,
             UpCommand.class,
             DownCommand.class,
             InstallCommand.class,

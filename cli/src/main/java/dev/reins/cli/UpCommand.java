@@ -1,10 +1,12 @@
 package dev.reins.cli;
 
+import dev.reins.cli.client.Endpoint;
 import dev.reins.cli.server.BackgroundServer;
 import dev.reins.cli.server.Role;
 import dev.reins.cli.server.Server;
 import dev.reins.cli.server.ServerInfo;
 import dev.reins.cli.server.ServerOptions;
+import dev.reins.cli.view.Terminal;
 import dev.reins.launcher.scripted.OwnSession;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -66,13 +68,24 @@ final class UpCommand implements Callable<Integer> {
                     info.url() == null ? "" : " at " + info.url(),
                     info.pid(),
                     options.data().log());
+            offerConsole(info);
             return 0;
         }
         var server = new Server(options);
         Runtime.getRuntime().addShutdownHook(new Thread(server::close, "reins-shutdown"));
-        server.start();
+        offerConsole(server.start());
         // Until a signal ends the process.
         new CountDownLatch(1).await();
         return 0;
+    }
+
+    /** The link holds the token, so it goes only to a screen, and never to what may be a log. */
+    private void offerConsole(ServerInfo info) {
+        if (info.url() != null && info.token() != null) {
+            System.out.println(
+                    Terminal.standard().out().isScreen()
+                            ? "Console: " + new Endpoint(info.url(), info.token()).consoleLink()
+                            : "`%s` prints a link to the console.".formatted(data.commandLine("console")));
+        }
     }
 }

@@ -11,6 +11,11 @@ interface Feed {
     /** The entry after which its cursor starts. */
     long afterSeq();
 
+    /** The entry with which it ends, if that comes before the end of its range. */
+    default long untilSeq() {
+        return Long.MAX_VALUE;
+    }
+
     /** Does a bounded piece of work, with at most one write. Returns whether more is ready. */
     boolean writeSome(Cursor cursor, Outlet outlet);
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.reins.artifacts.ArtifactStore;
 import dev.reins.journal.JournalReader;
 import dev.reins.journal.LiveTail;
+import dev.reins.journal.RequestFinder;
 import dev.reins.schemas.RequestValidator;
 import dev.reins.schemas.kafka.Cluster;
 import io.vertx.core.Future;
@@ -55,6 +56,8 @@ public final class Gateway extends VerticleBase {
         closers.push(reader::close);
         var tail = new LiveTail(cluster, reader);
         closers.push(tail::close);
+        var requests = new RequestFinder(cluster);
+        closers.push(requests::close);
         var viewers = new Viewers(context, board, reader, tail);
         var access = new Access(settings.token());
 
@@ -70,6 +73,8 @@ public final class Gateway extends VerticleBase {
         new PatchRoute(viewers).mount(router);
         new ArtifactRoute(board, artifacts).mount(router);
         new EventRoutes(desk, viewers).mount(router);
+        new RequestRoute(board, requests).mount(router);
+        new ConsoleRoutes().mount(router);
         Problems.mount(router);
         return router;
     }

@@ -106,6 +106,10 @@ final class RunBoard implements AutoCloseable {
         return index.select(query);
     }
 
+    Map<String, Integer> counts(String tenant) {
+        return index.counts(tenant);
+    }
+
     Future<?> checkReady() {
         return Future.fromCompletionStage(follower.catchUp(), context)
                 .timeout(READY_PATIENCE.toMillis(), TimeUnit.MILLISECONDS);

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -69,6 +70,14 @@ final class RunIndex {
                 Comparator.comparingInt(facets ->
                         facets.stream().mapToInt(facet -> runsOf(facet).size()).sum()));
         return query.page(rarest.stream().map(this::runsOf).toList());
+    }
+
+    /** How many runs have each status. */
+    synchronized Map<String, Integer> counts(String tenant) {
+        return Stream.of(RunStatus.values())
+                .collect(Collectors.toMap(
+                        RunStatus::wireName,
+                        status -> runsOf(Facet.status(tenant, status)).size()));
     }
 
     private NavigableMap<RunQuery.Place, Run> runsOf(Facet facet) {

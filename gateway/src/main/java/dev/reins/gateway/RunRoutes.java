@@ -40,6 +40,10 @@ final class RunRoutes {
     void mount(Router router) {
         router.post("/v1/runs").handler(this::submit);
         router.get("/v1/runs").handler(request -> json(request, 200, board.list(query(request))));
+        router.get("/v1/counts").handler(request -> {
+            var _ = new Parameters(request);
+            json(request, 200, board.counts(Access.tenant(request)));
+        });
         router.get("/v1/runs/:id").handler(request -> answer(request, 200, board.find(Access.run(request))));
         router.post("/v1/runs/:id/cancel").handler(request -> answer(request, 202, desk.cancel(Access.run(request))));
         router.post("/v1/runs/:id/approvals/:approvalId").handler(this::approve);
@@ -142,7 +146,7 @@ final class RunRoutes {
         state.onSuccess(found -> json(request, status, found.run())).onFailure(request::fail);
     }
 
-    private static void json(RoutingContext request, int status, Object body) {
+    static void json(RoutingContext request, int status, Object body) {
         request.response()
                 .setStatusCode(status)
                 .putHeader("Content-Type", "application/json")

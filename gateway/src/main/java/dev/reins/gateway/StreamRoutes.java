@@ -2,6 +2,7 @@ package dev.reins.gateway;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.reins.schemas.Field;
 import dev.reins.schemas.Run;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
@@ -26,20 +27,24 @@ final class StreamRoutes {
     }
 
     private void stream(RoutingContext request, EntryFormat format, String contentType) {
-        var parameters = new Parameters(request, "after", "follow");
+        var parameters = new Parameters(request, "after", "follow", "until");
         String resumeAt = request.request().getHeader(HttpOutlet.LAST_EVENT_ID);
         long after = resumeAt != null
                 ? Parameters.wholeNumber(HttpOutlet.LAST_EVENT_ID, resumeAt)
                 : parameters.number("after", 0);
+        long until = parameters.number("until", Long.MAX_VALUE);
+        if (until < after) {
+            throw Field.invalid("until", "must not be less than `after`");
+        }
         viewers.locate(Access.run(request), after, parameters.flag("follow", format == EntryFormat.SSE))
                 .onFailure(request::fail)
                 .onSuccess(range -> {
                     Run run = range.state().run();
-                    if (resumeAt != null && run.status().isFinal() && after == run.lastSeq()) {
+                    if (resumeAt != null && (after == until || (run.status().isFinal() && after == run.lastSeq()))) {
                         // The one answer after which an EventSource does not reconnect.
                         request.response().setStatusCode(204).end();
                     } else {
-                        viewers.serve(request, contentType, range, new EntryFeed(format, after));
+                        viewers.serve(request, contentType, range, new EntryFeed(format, after, until));
                     }
                 });
     }

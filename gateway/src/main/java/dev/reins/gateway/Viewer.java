@@ -64,7 +64,8 @@ final class Viewer implements AutoCloseable {
                     board.peek(run).orElseThrow(() -> Refusal.noSuchRun(run)).run();
             if (feed.writeSome(cursor, outlet)) {
                 wake();
-            } else if (cursor.lastSeq() >= (state.status().isFinal() ? state.lastSeq() : untilSeq)) {
+            } else if (cursor.lastSeq()
+                    >= Math.min(feed.untilSeq(), state.status().isFinal() ? state.lastSeq() : untilSeq)) {
                 if (feed.conclude(state)) {
                     wake();
                 } else {

@@ -55,6 +55,34 @@ class HttpApiIT {
     }
 
     @Test
+    void aRunGivesItsRequestAndAnyStretchOfItsJournalAndIsCounted() {
+        Request request = Request.shell("seq 3000").with("policy.readOnly", true);
+        long lastSeq = api.run(request).path("lastSeq").asLong();
+        String run = "/v1/runs/" + request.id();
+        api.post("/v1/runs", request.with("priority", 7)).problem(409, "conflict");
+
+        JsonNode admitted = api.get(run + "/request").expect(200).json();
+        assertThat(admitted.at("/command/2").asText()).isEqualTo("seq 3000");
+        api.post("/v1/runs", admitted).expect(200);
+
+        List<String> whole = api.get(run + "/journal").text().lines().toList();
+        assertThat(api.get(run + "/journal?after=1500&until=1510").text().lines())
+                .isEqualTo(whole.subList(1500, 1510));
+        assertThat(api.get(run + "/journal?until=" + (lastSeq + 9)).text().lines())
+                .isEqualTo(whole);
+        assertThat(api.get(run + "/journal?after=7&until=7&follow=true")
+                        .expect(200)
+                        .text())
+                .isEmpty();
+        assertThat(api.get(run + "/journal?after=7&until=6").problem(400, "invalid_request"))
+                .contains("until");
+
+        JsonNode counts = api.get("/v1/counts").expect(200).json();
+        assertThat(counts).hasSize(7);
+        assertThat(counts.path("succeeded").asInt()).isPositive();
+    }
+
+    @Test
     void aRequestWithNoIdGetsOne() {
         String id = api.post("/v1/runs", "{\"harness\":\"exec\",\"command\":[\"true\"]}")
                 .expect(202)

@@ -1,5 +1,6 @@
 package dev.reins.cli.client;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.reins.cli.server.DataDirectory;
@@ -9,6 +10,7 @@ import dev.reins.schemas.Field;
 import dev.reins.schemas.Refusal;
 import java.io.IOException;
 import java.net.URI;
+import java.net.URLEncoder;
 import java.util.Map;
 import java.util.Optional;
 
@@ -58,6 +60,11 @@ public record Endpoint(String url, String token) {
                             .formatted(data.root()));
         }
         return new Endpoint(server.url(), server.token());
+    }
+
+    /** The token is in the fragment, which a browser sends to no server. */
+    public String consoleLink() {
+        return url + "/#token=" + URLEncoder.encode(token, UTF_8);
     }
 
     boolean isLoopback() {

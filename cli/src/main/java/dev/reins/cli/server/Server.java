@@ -53,9 +53,9 @@ public final class Server implements AutoCloseable {
     }
 
     /** Returns once every role is ready and {@code server.json} says so. */
-    public void start() {
+    public ServerInfo start() {
         try {
-            startRoles();
+            return startRoles();
         } catch (IOException e) {
             throw new Refusal(
                     ErrorCode.UNAVAILABLE,
@@ -74,7 +74,7 @@ public final class Server implements AutoCloseable {
         }
     }
 
-    private void startRoles() throws IOException {
+    private ServerInfo startRoles() throws IOException {
         Config config = Config.load(options.config(), data);
         Properties outside = options.kafka() == null ? null : ClientFiles.read(options.kafka());
         started.push(data.lock());
@@ -125,6 +125,7 @@ public final class Server implements AutoCloseable {
         Path infoFile = data.writePrivate(data.serverInfo().getFileName().toString(), Json.bytes(info));
         started.push(() -> Files.deleteIfExists(infoFile));
         LOG.info("Ready{} with roles {} and data in {}", url == null ? "" : " at " + url, options.roles(), data.root());
+        return info;
     }
 
     private HealthProbe deployVerticles(

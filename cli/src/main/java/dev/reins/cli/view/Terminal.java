@@ -178,6 +178,10 @@ public final class Terminal {
             this.kind = kind;
         }
 
+        public boolean isScreen() {
+            return kind == Kind.SCREEN;
+        }
+
         public void text(Style style, String text) {
             write(this, paint(style, Harmless.text(text)).getBytes(UTF_8));
         }
