@@ -4,6 +4,7 @@
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
 import { once } from 'node:events'
+import { readFileSync } from 'node:fs'
 import { setTimeout as pause } from 'node:timers/promises'
 import { chromium } from 'playwright-core'
 
@@ -198,6 +199,30 @@ async function pageThroughManySteps() {
   )
 }
 
+async function lookAtArtifacts() {
+  const picture = (await page.screenshot({ clip: { x: 0, y: 0, width: 48, height: 48 } })).toString('base64')
+  const { runId } = JSON.parse(
+    await api('runs', {
+      harness: 'exec',
+      command: [
+        'sh',
+        '-c',
+        'mkdir out; echo "$1" | base64 -d >"out/$2 #1.PNG"; echo "$2" >out/page.html',
+        'sh',
+        picture,
+        MARKUP,
+      ],
+      artifacts: ['out/*'],
+    }),
+  )
+  await page.goto(`${home}#/runs/${runId}/artifacts`)
+  await page.waitForFunction(() => document.querySelector('figure img')?.naturalWidth === 48)
+  assert.deepEqual(await texts('figcaption code'), [`out/${MARKUP} #1.PNG`, 'out/page.html'])
+  assert.equal(await page.locator('main :is(img, iframe)').count(), 1)
+  const [saved] = await Promise.all([page.waitForEvent('download'), press('Download out/page.html')])
+  assert.equal(readFileSync(await saved.path(), 'utf8'), `${MARKUP}\n`)
+}
+
 try {
   for (const scene of [
     signIn,
@@ -207,6 +232,7 @@ try {
     followUpAndCancel,
     moveThroughALongJournal,
     pageThroughManySteps,
+    lookAtArtifacts,
   ]) {
     console.log(scene.name)
     await scene()

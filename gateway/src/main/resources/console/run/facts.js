@@ -38,7 +38,7 @@ export function Facts({ run, request, steps }) {
     list('Details', {
       Harness: run.harness,
       Model: request?.model,
-      Command: request?.command?.join(' ').slice(0, 200) || undefined,
+      Command: request?.command?.join(' ').replace(/^(.{80}).+/su, '$1…'),
       Repository: request?.workspace?.source?.url,
       Thread: run.threadId && h('a', { href: link('', { threadId: run.threadId }) }, run.threadId),
       Created: date(run.createdAt),

@@ -20,8 +20,11 @@ import org.junit.jupiter.api.extension.ExtendWith;
 class ConsoleIT {
     @Test
     void aPersonStartsWatchesApprovesAndReadsRuns(Reins reins) throws Exception {
-        try (Reins gateway =
-                new Reins("console").roles("gateway").joining(reins).launch()) {
+        try (Reins gateway = new Reins("console")
+                .roles("gateway")
+                .joining(reins)
+                .config("artifacts: { directory: '%s' }".formatted(reins.data().resolve("artifacts")))
+                .launch()) {
             Reins.install("codex");
             ProcessBuilder scenes =
                     new NodeProject("console").script("scenes.mjs").redirectErrorStream(true);
