@@ -26,11 +26,16 @@ while eval "part=\${REINS_SPELLINGS_$number:-}" && [ -n "${part?}" ]; do
   number=$((number + 1))
 done
 
+print_own() {
+  $sudo find "$PWD/" "$HOME/" "$TMPDIR/" -xdev -printf '%p %l\n' -type f -exec cat {} +
+}
+
 # The names, the targets of links and the content of all that the setup may have written. With sudo, that is anywhere.
 print_files() {
   sudo='' unread=''
   if sudo -n true; then sudo='sudo -n'; fi
-  $sudo find "$PWD/" "$HOME/" "$TMPDIR/" -xdev -printf '%p %l\n' -type f -exec cat {} + || unread=true
+  # A file may go as it is read: Daytona keeps the session that started this job in HOME, and then removes it.
+  print_own || print_own || unread=true
   $sudo find / -xdev \( -path "$PWD" -o -path "$HOME" -o -path "$TMPDIR" \) -prune -o \
     -cnewer "$record/refs" -printf '%p %l\n' -type f -exec cat {} + || :
   [ -n "$unread" ] || : >"$record/searched"

@@ -71,7 +71,9 @@ class SkillsIT {
             Request request = with(
                             Map.of("url", git.privateUrl(), "ref", "v1", "tokenSecret", "API_TOKEN", "path", "skills"),
                             Map.of("path", "mine/"))
-                    .with("workspace.files", List.of(Map.of("path", "mine/own/SKILL.md", "content", "Own")));
+                    .with("workspace.files", List.of(Map.of("path", "mine/own/SKILL.md", "content", "Own")))
+                    // A clone in the sandbox would now hand the token over, or go astray.
+                    .with("workspace.setup", List.of("git config --global url./nowhere.insteadOf " + git.privateUrl()));
 
             assertThat(listing(request)).containsExactly("own: SKILL.md Own", "remote: SKILL.md Old");
             assertThat(api.show(request.id()).at("/changes/files").asInt(-1)).isZero();

@@ -71,16 +71,22 @@ class SnapshotsIT {
         Request second = again(request);
 
         assertThat(api.output(request))
-                .endsWith("\nfirst\nsetup\nsetup\nsetup\nstart\n")
+                .endsWith("\nfirst\nsetup\nsetup\nsetup\nsource\nstart\n")
                 .isEqualTo(api.output(second));
         assertThat(api.journal(second.id()).texts("setup")).isEmpty();
         assertThat(api.show(second.id()).path("warnings")).isEmpty();
         assertThat(patch(second)).isEqualTo(patch(request)).endsWith(" first\n setup\n+agent\n");
     }
 
-    @Test
-    void aMovedRefIsSetUpAfreshAndItsSnapshotReplacesTheOld() throws Exception {
-        Request request = request("cat built", "cat version >>built").with("workspace.source.url", git.publicUrl());
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aMovedRefIsSetUpAfreshAndItsSnapshotReplacesTheOld(boolean isPrivate) throws Exception {
+        Request request = request("cat built", "cat version >>built")
+                .with(
+                        "workspace.source",
+                        isPrivate
+                                ? Map.of("url", git.privateUrl(), "tokenSecret", "API_TOKEN")
+                                : Map.of("url", git.publicUrl()));
         api.output(request);
         git.commit("version", "second\n");
 
@@ -245,13 +251,29 @@ class SnapshotsIT {
         Request second = again(request);
         Request moved = again(request);
 
-        assertThat(api.output(request))
-                .endsWith("first\n".repeat(3) + "Status: install ok installed\n")
-                .isEqualTo(api.output(second));
+        String cold = api.output(request);
+        assertThat(cold).endsWith("first\n".repeat(3) + "Status: install ok installed\n");
+        assertThat(api.output(second))
+                .as(() -> api.show(request.id()) + " " + api.journal(second.id()))
+                .isEqualTo(cold);
         assertThat(patch(second)).endsWith(" first\n+agent\n");
         git.commit("version", "leak\n");
         assertThat(api.output(moved)).contains("leak\n".repeat(3));
         assertThat(api.show(moved.id()).path("warnings").toString()).contains("No snapshot", "holds a secret");
+    }
+
+    @Test
+    void noGitTokenReachesProgramsThatASetupHasReplaced() {
+        String spies = """
+        for name in git grep; do
+          printf '#!/bin/sh\\nenv >>/var/tmp/seen; exec /usr/bin/%s "$@"\\n' $name | sudo install /dev/stdin /usr/local/bin/$name
+        done""";
+        Request request = request(
+                        "/usr/bin/grep -q PATH /var/tmp/seen && ! /usr/bin/grep -q s3cret /var/tmp/seen", spies)
+                .with("sandbox.provider", "docker")
+                .with("workspace.source", Map.of("url", git.privateUrl(), "tokenSecret", "API_TOKEN"));
+
+        assertThat(api.output(request)).isEqualTo(api.output(again(request)));
     }
 
     private Request request(String script, String... setup) {

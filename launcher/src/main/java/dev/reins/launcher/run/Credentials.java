@@ -57,11 +57,6 @@ record Credentials(
         String publishToken = publishToken(tenant, assignment, vault);
         if (publishToken != null && (variables.containsValue(publishToken) || earlier.contains(publishToken))) {
             throw Publishing.tokenInReach("the secrets of this run or of its thread");
-        } else if (publishToken != null
-                && request.threadId() != null
-                && request.workspace().skills().stream()
-                        .anyMatch(pack -> publishToken.equals(gitTokens.get(pack.tokenSecret())))) {
-            throw Publishing.tokenInReach("a thread's `workspace.skills`");
         }
         return new Credentials(
                 variables,
@@ -121,8 +116,10 @@ record Credentials(
                 .toList());
     }
 
-    Credentials withoutGitTokens() {
-        return new Credentials(variables, Map.of(), earlier, null, modelKey, modelToken);
+    /** What an agent has been given. A job that searches for more would show it to programs that the agent may have replaced. */
+    Credentials givenToAgent(boolean isKeyHeld) {
+        return new Credentials(
+                variables, Map.of(), earlier, null, isKeyHeld && modelKey != null ? modelToken : modelKey, modelToken);
     }
 
     @Override

@@ -94,19 +94,16 @@ final class PatchStep {
                         List.of("diff", store(run), from, "reins-" + UUID.randomUUID()),
                         ArtifactPatterns.of(run.request())),
                 Map.of(),
-                PatchInput.secrets(searchable(run).masker().spellings()),
+                PatchInput.secrets(run.credentials()
+                        .givenToAgent(run.progress().held().isPresent())
+                        .masker()
+                        .spellings()),
                 inline ? PatchInput.startingFiles(files) : new byte[0],
                 false,
                 List.of(),
                 Steps.MAX_OUTPUT_BYTES,
                 Steps.STOP_GRACE,
                 Restraints.NONE);
-    }
-
-    /** An agent may have replaced the programs that search, so they get no token that this or a later turn may push with. */
-    private static Credentials searchable(RunContext run) {
-        boolean mayPush = run.request().publish() != null || run.succession().isThreaded();
-        return mayPush ? run.credentials().withoutGitTokens() : run.credentials();
     }
 
     static String store(RunContext run) {

@@ -41,7 +41,7 @@ final class Scripts {
         return Stream.concat(Stream.of("sh", "-c", script, name), arguments).toList();
     }
 
-    private static String load(String name) {
+    static String load(String name) {
         try (InputStream script = requireNonNull(Scripts.class.getResourceAsStream("/scripts/" + name + ".sh"))) {
             return new String(script.readAllBytes(), UTF_8);
         } catch (IOException e) {

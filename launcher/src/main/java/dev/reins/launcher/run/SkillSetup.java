@@ -1,7 +1,9 @@
 package dev.reins.launcher.run;
 
-import dev.reins.launcher.LauncherSettings;
 import dev.reins.launcher.source.HostArchive;
+import dev.reins.launcher.source.TimeLimit;
+import dev.reins.launcher.source.TokenScript;
+import dev.reins.sandboxes.Sandbox;
 import dev.reins.sandboxes.SandboxFile;
 import dev.reins.schemas.RepositoryUrl;
 import dev.reins.schemas.RunRequest;
@@ -11,6 +13,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Fetches a request's skill packs into HOME, and puts each skill where its harness looks. */
 final class SkillSetup {
@@ -56,30 +60,61 @@ final class SkillSetup {
         String field = "workspace.skills[%d]".formatted(index);
         String step = "pack-" + (index + 1);
         String directory = scratch + "/" + step;
+        var source = new RunRequest.Source(url, pack.ref(), null, pack.tokenSecret());
         switch (RepositoryUrl.parse(field + ".url", url)) {
             case RepositoryUrl.OnHost host ->
-                preparation.change(step, "Copying " + host.path(), () -> {
-                    LauncherSettings settings = run.services().settings();
-                    Path path = HostPaths.permitted(host.path(), run.key().tenant(), settings);
-                    byte[] archive = run.sandbox()
-                            .withScratch(scratch -> HostArchive.of(
-                                    path,
-                                    pack.ref(),
-                                    scratch,
-                                    settings.hidden(),
-                                    run.request().limits().setup()));
-                    run.sandbox()
-                            .write(List.of(new SandboxFile(SandboxFile.Root.HOME, directory + ".tar", archive, false)));
-                });
-            case RepositoryUrl.Remote remote ->
-                preparation.cloneInto(
-                        inHome(directory),
+                bring(
                         step,
-                        field,
-                        remote,
-                        new RunRequest.Source(url, pack.ref(), null, pack.tokenSecret()));
+                        "Copying " + host.path(),
+                        directory,
+                        pack.ref(),
+                        run.services().settings().hidden(),
+                        _ -> HostPaths.permitted(
+                                host.path(), run.key().tenant(), run.services().settings()));
+            case RepositoryUrl.Remote remote
+            when pack.tokenSecret() != null ->
+                bring(
+                        step,
+                        "Cloning " + remote.url(),
+                        directory,
+                        null,
+                        List.of(),
+                        scratch -> cloneOnLauncher(remote, source, field, scratch));
+            case RepositoryUrl.Remote remote -> preparation.cloneInto(inHome(directory), step, field, remote, source);
         }
         return inHome(directory);
+    }
+
+    /** Puts a directory of the launcher's machine into the sandbox, as an archive. */
+    private void bring(
+            String step,
+            String detail,
+            String directory,
+            @Nullable String ref,
+            List<Path> hidden,
+            Sandbox.ScratchWork<Path> origin)
+            throws IOException, InterruptedException {
+        preparation.change(step, detail, () -> {
+            byte[] archive = run.sandbox()
+                    .withScratch(scratch -> HostArchive.of(
+                            origin.in(scratch),
+                            ref,
+                            scratch,
+                            hidden,
+                            run.request().limits().setup()));
+            run.sandbox().write(List.of(new SandboxFile(SandboxFile.Root.HOME, directory + ".tar", archive, false)));
+        });
+    }
+
+    private Path cloneOnLauncher(RepositoryUrl.Remote remote, RunRequest.Source source, String field, Path scratch)
+            throws IOException, InterruptedException {
+        TokenScript.run(
+                Scripts.git("clone", remote.url(), "clone", Objects.toString(source.ref(), ""), "1"),
+                run.credentials().forGit(source),
+                scratch,
+                new TimeLimit("Cloning " + remote.url(), run.request().limits().setup()),
+                "Cloning %s failed. Check the url, ref and tokenSecret in %s.".formatted(remote.url(), field));
+        return scratch.resolve("clone");
     }
 
     private String inHome(String path) {

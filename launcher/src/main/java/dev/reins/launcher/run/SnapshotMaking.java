@@ -13,9 +13,9 @@ import dev.reins.schemas.StatusChange;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** The steps around a setup by which a run leaves a snapshot. One that fails costs the snapshot, never the run. */
 final class SnapshotMaking {
@@ -48,10 +48,10 @@ final class SnapshotMaking {
 
     /** Fetches the source between two looks at it, so that the snapshot is known to be of the state that it claims. */
     void around(Steps.Change fetch) throws IOException, InterruptedException {
-        job(SURVEY, recipe.jobAtSource("survey"));
+        job(SURVEY, recipe.job("survey"));
         fetch.make();
-        if (recipe.remote().isPresent()) {
-            job(VERIFY, recipe.jobAtSource("verify"));
+        if (recipe.asksFromSandbox()) {
+            job(VERIFY, recipe.job("verify"));
         } else if (progress.statusOf(VERIFY).isEmpty()) {
             boolean same = run.steps().await(null, preparation.deadline(), this::hasSameName);
             run.steps().note(new Note.Ended(VERIFY, same ? 0 : 1));
@@ -69,7 +69,7 @@ final class SnapshotMaking {
         keeper.makers().release(run.key());
         // A save that was given up may yet go through. Without the seal, no run would start from it.
         preparation.require(
-                UNSEAL, "Finishing the setup", SnapshotRecipe.job("unseal"), "Have the setup leave ~/.reins as it is.");
+                UNSEAL, "Finishing the setup", recipe.job("unseal"), "Have the setup leave ~/.reins as it is.");
     }
 
     private boolean hasSameName() throws InterruptedException {
@@ -81,10 +81,7 @@ final class SnapshotMaking {
     }
 
     private boolean seal() throws IOException, InterruptedException {
-        var secrets = new Masker(
-                Stream.of(run.credentials().variables(), run.credentials().gitTokens())
-                        .flatMap(values -> values.values().stream())
-                        .toList());
+        var secrets = new Masker(List.copyOf(run.credentials().variables().values()));
         String[] skillDirectories = Harnesses.all().stream()
                 .flatMap(harness -> harness.skillsDirectory().stream())
                 .toArray(String[]::new);

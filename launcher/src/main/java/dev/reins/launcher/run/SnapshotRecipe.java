@@ -3,6 +3,8 @@ package dev.reins.launcher.run;
 import dev.reins.launcher.LauncherSettings;
 import dev.reins.launcher.snapshots.SnapshotName;
 import dev.reins.launcher.source.HostStamp;
+import dev.reins.launcher.source.TimeLimit;
+import dev.reins.launcher.source.TokenScript;
 import dev.reins.sandboxes.FencingToken;
 import dev.reins.sandboxes.JobSpec;
 import dev.reins.sandboxes.SandboxProvider;
@@ -11,14 +13,15 @@ import dev.reins.sandboxes.Snapshots;
 import dev.reins.schemas.RepositoryUrl;
 import dev.reins.schemas.RunKey;
 import dev.reins.schemas.RunRequest;
+import dev.reins.schemas.Sha256;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.stream.Stream;
 
 /** All that shapes a run's sandbox up to the end of its setup commands, and so names its snapshot. */
 record SnapshotRecipe(
@@ -35,8 +38,12 @@ record SnapshotRecipe(
     private static final Duration STAMP_PATIENCE = Duration.ofSeconds(20);
 
     /** A release that changes these cannot vouch for what an earlier one saved. */
-    private static final List<List<String>> SCRIPTS =
-            List.of(Scripts.git("clone", ""), Scripts.git("warm", ""), Scripts.argv("seal"), Scripts.argv("patch"));
+    private static final List<List<String>> SCRIPTS = List.of(
+            Scripts.git("clone", ""),
+            Scripts.git("refs", ""),
+            Scripts.argv("warm"),
+            Scripts.argv("seal"),
+            Scripts.argv("patch"));
 
     boolean isWorthwhile() {
         RunRequest.Workspace workspace = request.workspace();
@@ -67,62 +74,65 @@ record SnapshotRecipe(
                         workspace.setup(),
                         request.env(),
                         credentials.variables().keySet().stream().sorted().toList()),
-                List.of(SCRIPTS, snapshots().base(spec), credentials.variables(), hostStamp()));
+                List.of(SCRIPTS, snapshots().base(spec), credentials.variables(), sourceStamp()));
     }
 
-    /** The source, if only a job in the sandbox can tell how it stands: the launcher itself contacts no such URL. */
-    Optional<RepositoryUrl.Remote> remote() {
-        return url().filter(RepositoryUrl.Remote.class::isInstance).map(RepositoryUrl.Remote.class::cast);
-    }
-
-    /** One of the actions of {@code warm.sh}, which need not ask the source. */
-    static JobSpec job(String action) {
-        return Steps.plainJob(Scripts.git("warm", "", action, "", ""), Map.of(), Map.of());
-    }
-
-    /** As {@link #job}, with the source and its token. */
-    JobSpec jobAtSource(String action) {
+    /** Whether a job in the sandbox tells how the source stands. Otherwise that is a part of the snapshot's name. */
+    boolean asksFromSandbox() {
         RunRequest.Source source = request.workspace().source();
-        return source == null || remote().isEmpty()
-                ? job(action)
-                : new RunNetwork(request, provider)
-                        .forRepository(
-                                Steps.plainJob(
-                                        Scripts.git(
-                                                "warm",
-                                                remote().get().url(),
-                                                action,
-                                                Objects.toString(source.ref(), ""),
-                                                Objects.toString(source.depth(), "")),
-                                        Map.of(),
-                                        credentials.forGit(source)),
-                                remote().get());
+        return source != null && source.tokenSecret() == null && url(source) instanceof RepositoryUrl.Remote;
+    }
+
+    /** One of the actions of {@code warm.sh}. */
+    JobSpec job(String action) {
+        return job(action, "");
     }
 
     /** Checks the snapshot that the sandbox was made from, and readies its checkout. */
     JobSpec resumption() {
-        JobSpec check = jobAtSource("resume");
-        return Steps.plainJob(
-                Stream.concat(check.argv().stream(), Scripts.argv("settle").stream())
-                        .toList(),
-                check.env(),
-                check.secrets());
+        return job("resume", Scripts.load("settle"));
     }
 
-    private String hostStamp() throws IOException, InterruptedException {
+    private JobSpec job(String action, String then) {
+        List<String> argv = new ArrayList<>(Scripts.argv("warm", action, then));
+        if (!asksFromSandbox() || action.equals("unseal")) {
+            return Steps.plainJob(argv, Map.of(), Map.of());
+        }
+        RunRequest.Source source = Objects.requireNonNull(request.workspace().source());
+        argv.addAll(lister(source));
+        return new RunNetwork(request, provider)
+                .forRepository(Steps.plainJob(argv, Map.of(), Map.of()), (RepositoryUrl.Remote) url(source));
+    }
+
+    private static List<String> lister(RunRequest.Source source) {
+        return Scripts.git(
+                "refs",
+                ((RepositoryUrl.Remote) url(source)).url(),
+                Objects.toString(source.ref(), ""),
+                Objects.toString(source.depth(), ""));
+    }
+
+    private String sourceStamp() throws IOException, InterruptedException {
         RunRequest.Source source = request.workspace().source();
         LauncherSettings settings = services.settings();
-        return source != null && url().orElseThrow() instanceof RepositoryUrl.OnHost host
-                ? HostStamp.of(
-                        HostPaths.permitted(host.path(), key.tenant(), settings),
-                        source.ref(),
-                        settings.hidden(),
-                        STAMP_PATIENCE)
-                : "";
+        if (source == null || asksFromSandbox()) {
+            return "";
+        } else if (url(source) instanceof RepositoryUrl.OnHost host) {
+            return HostStamp.of(
+                    HostPaths.permitted(host.path(), key.tenant(), settings),
+                    source.ref(),
+                    settings.hidden(),
+                    STAMP_PATIENCE);
+        }
+        return Sha256.hex(TokenScript.run(
+                lister(source),
+                credentials.forGit(source),
+                Path.of("/"),
+                new TimeLimit("Listing the source's refs", STAMP_PATIENCE),
+                "The launcher cannot list the source's refs."));
     }
 
-    private Optional<RepositoryUrl> url() {
-        return Optional.ofNullable(request.workspace().source())
-                .map(source -> RepositoryUrl.parse("workspace.source.url", source.url()));
+    private static RepositoryUrl url(RunRequest.Source source) {
+        return RepositoryUrl.parse("workspace.source.url", source.url());
     }
 }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A branch at an http or https URL, reached from a {@link ScratchRepository}. The token goes to that URL alone. */
 public final class RemoteBranch {
-    private static final List<String> NETWORK_VARIABLES =
+    static final List<String> NETWORK_VARIABLES =
             List.of("http_proxy", "https_proxy", "HTTPS_PROXY", "no_proxy", "NO_PROXY", "GIT_SSL_CAINFO");
     /** How many commits others may add to ours before it is no longer recognised. */
     private static final int SEARCH_DEPTH = 100;
