@@ -27,12 +27,13 @@ find_jdk() {
     "https://adoptium.net) and, if it is in an unusual place, set JAVA_HOME."
 }
 
-# Installs the Debian package of each missing COMMAND:PACKAGE: as root at once, otherwise after asking.
+# Installs the Debian packages of each missing "COMMAND:PACKAGE...": as root at once, otherwise after asking.
 # Fails if any is still missing.
 ensure_installed() {
-  local wanted answer missing=() sudo=()
+  local wanted packages answer missing=() sudo=()
   for wanted; do
-    command -v "${wanted%%:*}" >/dev/null || missing+=("${wanted#*:}")
+    read -r -a packages <<<"${wanted#*:}"
+    command -v "${wanted%%:*}" >/dev/null || missing+=("${packages[@]}")
   done
   ((${#missing[@]})) || return 0
   command -v apt-get >/dev/null || return 1
