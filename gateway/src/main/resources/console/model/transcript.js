@@ -14,7 +14,7 @@
  */
 
 const MAX_TEXT_CHARS = 100_000
-const MAX_CHARS = 64_000_000
+const MAX_CHARS = 128_000_000
 /** What an item costs beside its text. */
 const ITEM_CHARS = 200
 const MAX_STEPS = 40

@@ -64,7 +64,8 @@ export function JournalView({ run, chosen }) {
     if (row < topRow || row + 1 > topRow + box.current.clientHeight / ROW_PX) {
       box.current.scrollTop = (row * ROW_PX - box.current.clientHeight / 2) / scale
     }
-  }, [chosen])
+    // The pane that shows it whole comes later, and takes room from the list.
+  }, [chosen, viewPx])
   useLayoutEffect(() => {
     journal.want(first, last)
     journal.want(chosen, chosen)
