@@ -8,6 +8,12 @@
   <packaging>pom</packaging>
   <name>Reins</name>
   <description>Runs coding agents unattended in sandboxes and keeps every line they print in Kafka.</description>
+  <licenses>
+    <license>
+      <name>Apache-2.0</name>
+      <url>https://www.apache.org/licenses/LICENSE-2.0.txt</url>
+    </license>
+  </licenses>
 
   <modules>
     <module>schemas</module>

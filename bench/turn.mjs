@@ -11,7 +11,7 @@ import { benchFile, nowUs } from './lib.mjs'
 
 const REINS = benchFile('../bin/reins')
 const PROMPT = 'RUN: echo hello > hello.txt'
-const RUN_MODEL = '. bin/lib.sh; find_jdk; exec "$jdk/bin/java" -cp "cli/target/lib/*" bench/servers/ScriptedModel.java'
+const RUN_MODEL = 'root=.; . bin/lib.sh; find_jdk; exec "$jdk/bin/java" -cp "cli/target/lib/*" bench/servers/ScriptedModel.java'
 const WARM_ROUNDS = 20
 const rounds = +(process.argv[2] ?? 21)
 

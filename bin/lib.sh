@@ -1,6 +1,16 @@
 # shellcheck shell=bash
 # What the scripts in this directory share. They set $root first.
 
+# A release has the program at its top, and a checkout builds it.
+if [[ -e ${root:?}/reins.jar ]]; then
+  target=$root stamp=$root/reins.jar
+else
+  target=$root/cli/target stamp=$root/cli/target/built
+fi
+user_cache=${REINS_CACHE:-${XDG_CACHE_HOME:-${HOME:-}/.cache}/reins}
+# Where bin/prime keeps the start-up caches of a program whose directory it may not write to.
+user_start_caches=$user_cache/start$target
+
 die() {
   printf 'reins: %s\n' "$*" >&2
   exit 1
@@ -57,21 +67,24 @@ maven() {
 
 # Becomes the built program.
 exec_reins() {
-  local target=$root/cli/target options cache extra
+  local options kind cache extra
   options=(--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow -XX:-UsePerfData "-Dreins.script=$root/bin/reins")
   if [[ ${1:-} == up && " $* " != *" --detach "* ]]; then
-    cache=$target/server.aot
+    kind=server
     options+=(-XX:+UseSerialGC -Xms256m -Xmn128m -XX:+ExitOnOutOfMemoryError)
     # Kafka's request paths are deep. Inlining less of them gets them compiled sooner, at no cost to the peak rate.
     options+=(-XX:MaxInlineLevel=5 -XX:FreqInlineSize=100 -XX:InlineSmallCode=1000)
   else
-    cache=$target/client.aot
+    kind=client
     options+=(-XX:+UseSerialGC -XX:TieredStopAtLevel=1)
   fi
-  if [[ $cache -nt $target/built ]]; then
+  for cache in {"$target","$user_start_caches"}/"$kind.aot"; do
+    # A cache bears the time of the build that it was made from.
+    [[ -r $cache && ! $cache -nt $stamp && ! $cache -ot $stamp ]] || continue
     # Java passes over a cache that another JDK made. Its machine code is left out, as it may be for another processor.
     options+=("-XX:AOTCache=$cache" "-Xlog:aot*=off" -XX:+UnlockDiagnosticVMOptions -XX:-AOTAdapterCaching)
-  fi
+    break
+  done
   # Java takes the encoding of file names and arguments from the locale, which services often lack.
   export LC_ALL=C.UTF-8
   read -r -a extra <<<"${REINS_JAVA_OPTS:-}"

@@ -5,14 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.reins.cli.Main;
 import dev.reins.schemas.Json;
 import dev.reins.schemas.Text;
+import dev.reins.system.fixture.Reins;
+import dev.reins.system.fixture.Stranger;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +31,8 @@ final class Cli {
 
     final Path home;
     final Map<String, String> environment = new HashMap<>();
+
+    private final List<String> program = new ArrayList<>(List.of(SCRIPT));
 
     record Result(int exitCode, byte[] stdout, String err) {
         String out() {
@@ -78,6 +84,28 @@ final class Cli {
         return home.resolve("tmp");
     }
 
+    /** From now on it is the release archive that runs: unpacked, read-only, and for a user who is not root. */
+    Path useRelease() throws IOException, InterruptedException {
+        String name = "reins-" + Main.class.getPackage().getImplementationVersion();
+        Path archive = Reins.ROOT.resolve("cli/target/" + name + ".tar.gz");
+        assertThat(archive)
+                .as("the archive, which -Dquick makes only with -Prelease")
+                .exists();
+        environment.put("HOME", home.toString());
+        environment.put("REINS_CACHE", home.resolve("cache").toString());
+        Reins.install("codex");
+        Stranger.copyPin("codex", home.resolve("cache"));
+        program.clear();
+        program.addAll(Stranger.takeOver(home, home));
+        Path release = home.resolve(name);
+        for (List<String> step :
+                List.of(List.of("tar", "-xzf", archive.toString()), List.of("chmod", "-R", "a-w", name))) {
+            spawn(home, step).finish().exited(0);
+        }
+        program.add(release.resolve("bin/reins").toString());
+        return release;
+    }
+
     /** As on a machine that forbids user namespaces. */
     void breakBubblewrap() throws IOException {
         Path bin = Files.createDirectories(home.resolve("bin"));
@@ -92,8 +120,7 @@ final class Cli {
     }
 
     Started start(String... arguments) throws IOException {
-        return spawn(
-                home, Stream.concat(Stream.of(SCRIPT), Stream.of(arguments)).toList());
+        return spawn(home, Stream.concat(program.stream(), Stream.of(arguments)).toList());
     }
 
     /** In the script, {@code "$0"} is {@code bin/reins}. */

@@ -28,7 +28,11 @@ class DemoIT {
     }
 
     @Test
-    void codexEditsAFileInASandbox() throws Exception {
+    void theReleaseHasCodexEditAFileInASandboxForAUserWhoIsNotRoot() throws Exception {
+        Path release = reins.useRelease();
+        assertThat(release.resolve("LICENSE")).content().contains("Apache License");
+        assertThat(release.resolve("docs/cli.md")).exists();
+
         Cli.Result demo = reins.run("demo").exited(0);
 
         assertThat(demo.out())
