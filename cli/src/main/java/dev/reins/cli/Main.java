@@ -1,5 +1,7 @@
 package dev.reins.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.reins.cli.commands.AnswerCommand;
 import dev.reins.cli.commands.ArtifactsCommand;
 import dev.reins.cli.commands.AttachCommand;
@@ -20,12 +22,12 @@ import dev.reins.cli.view.Wording;
 import dev.reins.schemas.Refusal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
-import picocli.CommandLine.UnmatchedArgumentException;
 
 @Command(
         name = "reins",
@@ -33,7 +35,10 @@ import picocli.CommandLine.UnmatchedArgumentException;
         mixinStandardHelpOptions = true,
         versionProvider = Main.Version.class,
         scope = ScopeType.INHERIT,
-        subcommands = {
+        footerHeading = "%nExamples:%n",
+        footer = {"  reins demo", "  reins run --repo . \"Fix the failing test.\"", "  reins help run"})
+public final class Main {
+    private static final List<Class<?>> COMMANDS = List.of(
             DemoCommand.class,
             RunCommand.class,
             AttachCommand.class,
@@ -50,27 +55,34 @@ import picocli.CommandLine.UnmatchedArgumentException;
             DownCommand.class,
             InstallCommand.class,
             DoctorCommand.class,
-            CommandLine.HelpCommand.class
-        })
-public final class Main {
+            CompletionCommand.class);
+
     private Main() {}
 
     public static void main(String[] arguments) {
-        System.exit(new CommandLine(new Main())
+        String[] words = arguments.length == 0 ? new String[] {"--help"} : arguments;
+        System.exit(parser(words[0]).execute(words));
+    }
+
+    /** Knows only the command that the first word names, if it names one: reading them all would slow every start. */
+    static CommandLine parser(String firstWord) {
+        List<Class<?>> named = COMMANDS.stream()
+                .filter(command -> requireNonNull(command.getAnnotation(Command.class))
+                        .name()
+                        .equals(firstWord))
+                .toList();
+        var parser = new CommandLine(new Main());
+        (named.isEmpty() ? COMMANDS : named).forEach(parser::addSubcommand);
+        return parser.addSubcommand(new CommandLine.HelpCommand())
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)
                 .setParameterExceptionHandler(Main::onBadUsage)
-                .setExecutionExceptionHandler((failure, _, _) -> onFailure(failure))
-                .execute(arguments.length == 0 ? new String[] {"--help"} : arguments));
+                .setExecutionExceptionHandler((failure, _, _) -> onFailure(failure));
     }
 
     private static int onBadUsage(ParameterException mistake, String[] arguments) {
         Terminal terminal = Terminal.standard();
-        terminal.complain(String.valueOf(mistake.getMessage()));
-        if (mistake instanceof UnmatchedArgumentException unknown
-                && !unknown.getSuggestions().isEmpty()) {
-            terminal.say("Did you mean %s?".formatted(unknown.getSuggestions().getFirst()));
-        }
+        terminal.complain(Mistakes.explain(mistake));
         terminal.say("See `%s --help`."
                 .formatted(mistake.getCommandLine().getCommandSpec().qualifiedName()));
         return ExitCode.BAD_USAGE;

@@ -19,7 +19,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "up", description = "Runs the server: all four roles in one process, unless told otherwise.")
+@Command(
+        name = "up",
+        description = "Runs the server: all four roles in one process, unless told otherwise.",
+        footer = {"  reins up --detach", "  reins up --roles gateway,projector --kafka cluster.properties"})
 final class UpCommand implements Callable<Integer> {
     @Mixin
     private DataOption data;

@@ -63,6 +63,10 @@ public final class StrictReader {
         return explained(() -> mapper.readValue(document, type));
     }
 
+    public <T> T read(String document, Class<T> type) {
+        return explained(() -> mapper.readValue(document, type));
+    }
+
     public <T> T read(JsonNode document, Class<T> type) {
         return explained(() -> mapper.treeToValue(document, type));
     }
@@ -143,11 +147,8 @@ public final class StrictReader {
     private static String alternatives(UnrecognizedPropertyException e) {
         List<String> known =
                 e.getKnownPropertyIds().stream().map(Object::toString).sorted().toList();
-        String typed = e.getPropertyName().replaceAll("[-_ ]", "");
-        return known.stream()
-                .filter(typed::equalsIgnoreCase)
-                .findFirst()
-                .map("Write it as `%s`"::formatted)
+        return Spelling.closest(e.getPropertyName(), known)
+                .map("Perhaps you meant `%s`"::formatted)
                 .orElse("The fields here are " + String.join(", ", known));
     }
 

@@ -31,6 +31,7 @@ import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
+import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -44,6 +45,9 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManager;
 import org.jspecify.annotations.Nullable;
 
 /** The gateway's public API. Runs come as the server's JSON, so that fields newer than this client survive. */
@@ -62,7 +66,21 @@ public final class Api implements AutoCloseable {
         this.locator = locator;
         HttpClient.Builder builder =
                 HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(CONNECT_PATIENCE);
+        if (locator.get().url().startsWith("http:")) {
+            builder.sslContext(trustingNobody());
+        }
         http = (locator.get().isLoopback() ? builder.proxy(HttpClient.Builder.NO_PROXY) : builder).build();
+    }
+
+    /** The default context reads the system's certificates, which takes a tenth of a short command's time. */
+    private static SSLContext trustingNobody() {
+        try {
+            SSLContext context = SSLContext.getInstance("TLS");
+            context.init(new KeyManager[0], new TrustManager[0], null);
+            return context;
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException(e);
+        }
     }
 
     public record Page(

@@ -31,14 +31,20 @@ public abstract sealed class AnswerCommand implements Callable<Integer> {
             description = "The approval's id; needed only if several are open.")
     private @Nullable String approvalId;
 
-    @Command(name = "approve", description = "Lets a waiting run's command go ahead.")
+    @Command(
+            name = "approve",
+            description = "Lets a waiting run's command go ahead.",
+            footer = {"  reins approve fix-1"})
     public static final class Approve extends AnswerCommand {
         Approve() {
             super(true);
         }
     }
 
-    @Command(name = "deny", description = "Refuses a waiting run's command. The agent goes on without it.")
+    @Command(
+            name = "deny",
+            description = "Refuses a waiting run's command. The agent goes on without it.",
+            footer = {"  reins deny fix-1"})
     public static final class Deny extends AnswerCommand {
         Deny() {
             super(false);

@@ -26,7 +26,10 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "artifacts", description = "Lists a finished run's artifacts. With a PATH or -o, downloads them.")
+@Command(
+        name = "artifacts",
+        description = "Lists a finished run's artifacts. With a PATH or -o, downloads them.",
+        footer = {"  reins artifacts fix-1", "  reins artifacts fix-1 out/report.pdf -o downloads"})
 public final class ArtifactsCommand implements Callable<Integer> {
     @Mixin
     private ClientOptions client;

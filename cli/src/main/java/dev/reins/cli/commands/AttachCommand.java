@@ -8,7 +8,10 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "attach", description = "Shows a run from its start and follows it to its end. Exits as `run` does.")
+@Command(
+        name = "attach",
+        description = "Shows a run from its start and follows it to its end. Exits as `run` does.",
+        footer = {"  reins attach fix-1", "  reins attach fix-1 --after 200 --json"})
 public final class AttachCommand implements Callable<Integer> {
     @Mixin
     private ClientOptions client;

@@ -21,7 +21,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "cancel", description = "Stops runs, and reports how they ended.")
+@Command(
+        name = "cancel",
+        description = "Stops runs, and reports how they ended.",
+        footer = {"  reins cancel fix-1 fix-2"})
 public final class CancelCommand implements Callable<Integer> {
     private static final Duration END_PATIENCE = Duration.ofSeconds(20);
 

@@ -8,7 +8,10 @@ import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
-@Command(name = "console", description = "Prints a link that opens the console and signs in. It holds the token.")
+@Command(
+        name = "console",
+        description = "Prints a link that opens the console and signs in. It holds the token.",
+        footer = {"  reins console"})
 public final class ConsoleCommand implements Callable<Integer> {
     @Mixin
     private DataOption data;

@@ -10,7 +10,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "diff", description = "Prints all that a finished run changed, for `git apply`.")
+@Command(
+        name = "diff",
+        description = "Prints all that a finished run changed, for `git apply`.",
+        footer = {"  reins diff fix-1 | git apply"})
 public final class DiffCommand implements Callable<Integer> {
     @Mixin
     private ClientOptions client;

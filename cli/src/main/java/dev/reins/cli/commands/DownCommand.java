@@ -27,7 +27,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "down", description = "Stops the server on this machine. Active runs work on.")
+@Command(
+        name = "down",
+        description = "Stops the server on this machine. Active runs work on.",
+        footer = {"  reins down", "  reins down --cancel"})
 public final class DownCommand implements Callable<Integer> {
     private static final int MAX_NAMED = 20;
     private static final Duration ANSWER_PATIENCE = Duration.ofSeconds(30);

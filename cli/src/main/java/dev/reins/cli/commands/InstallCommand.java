@@ -22,7 +22,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "install", description = "Fetches pinned harnesses now, so that later runs need no registry.")
+@Command(
+        name = "install",
+        description = "Fetches pinned harnesses now, so that later runs need no registry.",
+        footer = {"  reins install codex", "  reins install --arch x64 claude-code"})
 public final class InstallCommand implements Callable<Integer> {
     private static final Duration INSTALL_PATIENCE = Duration.ofMinutes(20);
 

@@ -17,7 +17,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "ls", description = "Lists runs, newest first.")
+@Command(
+        name = "ls",
+        description = "Lists runs, newest first.",
+        footer = {"  reins ls --status running,waiting", "  reins ls --label team=core --json"})
 public final class ListCommand implements Callable<Integer> {
     @Mixin
     private ClientOptions client;

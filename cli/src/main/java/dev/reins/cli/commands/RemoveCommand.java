@@ -11,7 +11,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "rm", description = "Erases finished runs and their journals, for good.")
+@Command(
+        name = "rm",
+        description = "Erases finished runs and their journals, for good.",
+        footer = {"  reins rm fix-1 fix-2"})
 public final class RemoveCommand implements Callable<Integer> {
     @Mixin
     private ClientOptions client;

@@ -131,7 +131,7 @@ final class RequestOptions {
         if (file == null && words.isEmpty() && rest.isEmpty()) {
             throw new Refusal(
                     ErrorCode.INVALID_REQUEST,
-                    "There is nothing to run. Give a prompt, a program after --, or a request file with -f.");
+                    "There is nothing to run. Give a prompt (- reads it from standard input), a program after --, or a request file with -f.");
         }
         ObjectNode request = file == null ? Json.object() : fromFile(workingDirectory.resolve(file), paths);
         override(request, "runId", id);

@@ -33,8 +33,13 @@ import picocli.CommandLine.Spec;
         description = "Submits a run and follows it. Starts a server if there is none.",
         sortOptions = false,
         customSynopsis = {"reins run [OPTIONS] [PROMPT]", "       reins run [OPTIONS] -- PROGRAM [ARGS...]"},
-        footer =
-                "%nExits 0 if the run succeeded, 1 if it failed, 2 for a bad request, 3 if it was cancelled. Ctrl-C detaches.")
+        footer = {
+            "  reins run --repo . \"Fix the failing test.\"",
+            "  reins run --repo . - < prompt.md",
+            "  reins run --repo . -- make test",
+            "  reins run -f request.yaml --id fix-1 --detach",
+            "%nExits 0 if the run succeeded, 1 if it failed, 2 for a bad request, 3 if it was cancelled. Ctrl-C detaches."
+        })
 public final class RunCommand implements Callable<Integer> {
     @Spec
     private CommandSpec spec;

@@ -10,7 +10,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "show", description = "Shows how a run stands.")
+@Command(
+        name = "show",
+        description = "Shows how a run stands.",
+        footer = {"  reins show fix-1", "  reins show fix-1 --json | jq .output"})
 public final class ShowCommand implements Callable<Integer> {
     @Mixin
     private ClientOptions client;

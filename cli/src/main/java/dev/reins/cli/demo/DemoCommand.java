@@ -32,7 +32,8 @@ import picocli.CommandLine.Command;
 
 @Command(
         name = "demo",
-        description = "Runs a real agent through the whole pipeline, with no key, and leaves nothing behind.")
+        description = "Runs a real agent through the whole pipeline, with no key, and leaves nothing behind.",
+        footer = {"  reins demo"})
 public final class DemoCommand implements Callable<Integer> {
     private static final Duration CLEAN_UP_PATIENCE = Duration.ofMinutes(2);
     private static final String WHAT_NEXT = """

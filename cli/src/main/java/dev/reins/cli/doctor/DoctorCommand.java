@@ -26,7 +26,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "doctor", description = "Checks what runs need, and says how to mend what is wrong.")
+@Command(
+        name = "doctor",
+        description = "Checks what runs need, and says how to mend what is wrong.",
+        footer = {"  reins doctor", "  reins doctor --config config.yaml --json"})
 public final class DoctorCommand implements Callable<Integer> {
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 

@@ -14,7 +14,6 @@ import dev.reins.sandboxes.docker.DockerSettings;
 import dev.reins.sandboxes.docker.EngineAddress;
 import dev.reins.schemas.Field;
 import dev.reins.schemas.Json;
-import dev.reins.schemas.Refusal;
 import dev.reins.schemas.RunRequest;
 import dev.reins.schemas.StrictReader;
 import dev.reins.schemas.kafka.Cluster;
@@ -137,14 +136,7 @@ public record Config(
         if (named == null && !Files.exists(data.config())) {
             return defaults();
         }
-        Path file = requireNonNullElse(named, data.config());
-        Config config = YamlFile.read(file, Config.class);
-        try {
-            config.check();
-        } catch (Refusal refusal) {
-            throw new Refusal(refusal.code(), file + ": " + refusal.getMessage());
-        }
-        return config;
+        return YamlFile.read(requireNonNullElse(named, data.config()), Config.class, Config::check);
     }
 
     public Vault vault(Map<String, String> environment) {

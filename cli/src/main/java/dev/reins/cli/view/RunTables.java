@@ -4,6 +4,7 @@ import dev.reins.schemas.Run;
 import dev.reins.schemas.Text;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
@@ -14,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 public final class RunTables {
     private static final int STATUS_COLUMN = 1;
     private static final int MAX_LABELS_CHARS = 60;
+    private static final int MIN_LABELS_WIDTH = 8;
+    private static final int GAP = 2;
     private static final int NAME_WIDTH = 10;
 
     private RunTables() {}
@@ -40,18 +43,37 @@ public final class RunTables {
                         .max()
                         .orElseThrow())
                 .toArray();
-        row(header, widths, Style.PLAIN, out);
+        int[] fitted = fit(widths, out.width());
+        row(header, fitted, Style.PLAIN, out);
         for (int i = 0; i < rows.size(); i++) {
-            row(rows.get(i), widths, Style.of(runs.get(i).status()), out);
+            row(rows.get(i), fitted, Style.of(runs.get(i).status()), out);
         }
     }
 
-    private static void row(List<String> cells, int[] widths, Style status, Terminal.Channel out) {
-        int last = cells.size() - (cells.getLast().isEmpty() ? 2 : 1);
-        for (int column = 0; column < last; column++) {
-            out.text(column == STATUS_COLUMN ? status : Style.PLAIN, padded(cells.get(column), widths[column] + 2));
+    /** Drops columns from the right and gives the labels what room is left. The id and the status always stay whole. */
+    private static int[] fit(int[] widths, int screen) {
+        int left = screen;
+        int labels = widths.length - 1;
+        for (int column = 0; column < labels; column++) {
+            if (column > STATUS_COLUMN && widths[column] > left) {
+                return Arrays.copyOf(widths, column);
+            }
+            left -= widths[column] + GAP;
         }
-        out.endLine(Style.PLAIN, cells.get(last));
+        int[] fitted = widths.clone();
+        fitted[labels] = left;
+        return left < MIN_LABELS_WIDTH ? Arrays.copyOf(widths, labels) : fitted;
+    }
+
+    private static void row(List<String> cells, int[] widths, Style status, Terminal.Channel out) {
+        int last = widths.length - (cells.get(widths.length - 1).isEmpty() ? 2 : 1);
+        for (int column = 0; column <= last; column++) {
+            String cell = cells.get(column);
+            out.text(
+                    column == STATUS_COLUMN ? status : Style.PLAIN,
+                    column == last ? ScreenWidth.cut(cell, widths[column]) : padded(cell, widths[column] + GAP));
+        }
+        out.endLine(Style.PLAIN, "");
     }
 
     public static void details(Run run, Instant now, Terminal.Channel out) {

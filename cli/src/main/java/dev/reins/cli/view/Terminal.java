@@ -45,6 +45,7 @@ public final class Terminal {
     private final Channel err;
     private final boolean capable;
     private final boolean colourful;
+    private final String declaredWidth;
     private Channel latest;
     private boolean showsTicker;
     private boolean silenced;
@@ -54,6 +55,7 @@ public final class Terminal {
         this.out = new Channel(out, outKind);
         this.err = new Channel(err, errKind);
         latest = this.out;
+        declaredWidth = environment.getOrDefault("COLUMNS", "");
         capable = !"dumb".equals(environment.get("TERM"));
         colourful = capable && environment.getOrDefault("NO_COLOR", "").isEmpty();
     }
@@ -180,6 +182,10 @@ public final class Terminal {
 
         public boolean isScreen() {
             return kind == Kind.SCREEN;
+        }
+
+        int width() {
+            return kind == Kind.SCREEN ? ScreenWidth.measure(declaredWidth) : ScreenWidth.UNLIMITED;
         }
 
         public void text(Style style, String text) {
