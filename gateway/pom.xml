@@ -32,5 +32,9 @@
       <artifactId>preact</artifactId>
       <version>10.26.4</version>
     </dependency>
+    <dependency>
+      <groupId>io.prometheus</groupId>
+      <artifactId>prometheus-metrics-core</artifactId>
+    </dependency>
   </dependencies>
 </project>

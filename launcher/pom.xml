@@ -34,5 +34,9 @@
       <groupId>org.brotli</groupId>
       <artifactId>dec</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.prometheus</groupId>
+      <artifactId>prometheus-metrics-core</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -2,8 +2,9 @@
   <statusListener class="ch.qos.logback.core.status.NopStatusListener"/>
   <appender name="stderr" class="ch.qos.logback.core.ConsoleAppender">
     <target>System.err</target>
+    <filter class="dev.reins.cli.server.RetriedAppendFilter"/>
     <encoder>
-      <pattern>%d{yyyy-MM-dd'T'HH:mm:ss.SSSXXX} %-5level %logger{0}: %msg%n</pattern>
+      <pattern>%d{yyyy-MM-dd'T'HH:mm:ss.SSSXXX} %-5level %replace(%X{tenant}/%X{runId} ){'^/ ', ''}%logger{0}: %msg%n</pattern>
     </encoder>
   </appender>
   <logger name="dev.reins" level="INFO"/>

@@ -42,13 +42,7 @@ public final class ArtifactEraser implements AutoCloseable {
         this.store = store;
         this.consumer = cluster.consumer(
                 "artifact-erasures",
-                Map.of(
-                        "group.id",
-                        cluster.prefix() + ".eraser." + storeId,
-                        "max.poll.records",
-                        "1",
-                        "fetch.max.wait.ms",
-                        "5000"));
+                Map.of("group.id", cluster.eraserGroup(storeId), "max.poll.records", "1", "fetch.max.wait.ms", "5000"));
         TopicPartition partition = cluster.partitions(Topic.ERASURES).getFirst();
         consumer.assign(List.of(partition));
         Thread.ofPlatform().name("reins-artifact-eraser").daemon().start(() -> work(partition));

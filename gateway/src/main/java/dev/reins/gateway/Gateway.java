@@ -24,14 +24,16 @@ public final class Gateway extends VerticleBase {
     private final Cluster cluster;
     private final GatewaySettings settings;
     private final ArtifactStore artifacts;
+    private final Monitor monitor;
     private final Deque<Runnable> closers = new ConcurrentLinkedDeque<>();
 
     private volatile @Nullable RunBoard connected;
 
-    public Gateway(Cluster cluster, GatewaySettings settings, ArtifactStore artifacts) {
+    public Gateway(Cluster cluster, GatewaySettings settings, ArtifactStore artifacts, Monitor monitor) {
         this.cluster = cluster;
         this.settings = settings;
         this.artifacts = artifacts;
+        this.monitor = monitor;
     }
 
     @Override
@@ -54,7 +56,7 @@ public final class Gateway extends VerticleBase {
         closers.push(desk::close);
         var reader = new JournalReader(cluster);
         closers.push(reader::close);
-        var tail = new LiveTail(cluster, reader);
+        var tail = new LiveTail(cluster, reader, new TailMetrics());
         closers.push(tail::close);
         var requests = new RequestFinder(cluster);
         closers.push(requests::close);
@@ -63,9 +65,7 @@ public final class Gateway extends VerticleBase {
 
         Router router = Router.router(vertx);
         router.get("/healthz").handler(request -> request.end("ok\n"));
-        router.get("/readyz")
-                .handler(request ->
-                        checkReady().onSuccess(_ -> request.end("ready\n")).onFailure(request::fail));
+        new MonitorRoutes(monitor).mount(router, access);
         router.get("/v1/ws").handler(request -> SocketSession.accept(request, access, board, desk, viewers));
         router.route("/v1/*").handler(access::require);
         new RunRoutes(board, desk).mount(router);

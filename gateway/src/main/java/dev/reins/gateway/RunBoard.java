@@ -6,10 +6,12 @@ import dev.reins.schemas.RunKey;
 import dev.reins.schemas.StoredRun;
 import dev.reins.schemas.kafka.Cluster;
 import dev.reins.schemas.kafka.Topic;
+import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -34,6 +36,7 @@ final class RunBoard implements AutoCloseable {
     private final TopicFollower follower;
     private final Map<RunKey, StoredRun> runs = new ConcurrentHashMap<>();
     private final RunIndex index = new RunIndex();
+    private final RunMetrics metrics = new RunMetrics(PrometheusRegistry.defaultRegistry, InstantSource.system());
     private final Map<RunKey, Set<Runnable>> runListeners = new HashMap<>();
     private final Set<Consumer<StoredRun>> watchers = new LinkedHashSet<>();
 
@@ -47,6 +50,7 @@ final class RunBoard implements AutoCloseable {
                 TopicFollower.fromBeginning(cluster, Topic.RUNS),
                 (_, records) -> records.forEach(this::apply));
         follower.start();
+        metrics.startCounting();
     }
 
     private void apply(ConsumerRecord<byte[], byte[]> record) {
@@ -59,6 +63,7 @@ final class RunBoard implements AutoCloseable {
             LOG.warn("Skipping offset {} of {}, which the projector did not write", record.offset(), record.topic());
             return;
         }
+        metrics.onChange(key, runs.get(key), state);
         index.replace(runs.get(key), state);
         runs.compute(key, (_, _) -> state);
         context.runOnContext(_ -> {

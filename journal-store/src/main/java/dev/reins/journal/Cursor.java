@@ -117,23 +117,27 @@ public final class Cursor implements AutoCloseable {
         liveFrom = offset;
     }
 
-    void offer(List<Chunk> chunks) {
+    /** Returns whether it had fallen so far behind that it must replay. */
+    boolean offer(List<Chunk> chunks) {
+        boolean behind;
         synchronized (this) {
             for (Chunk chunk : chunks) {
                 live.add(chunk);
                 backlogBytes += chunk.weight();
             }
-            if (backlogBytes > MAX_BACKLOG_BYTES) {
+            behind = backlogBytes > MAX_BACKLOG_BYTES;
+            if (behind) {
                 liveFrom = live.getLast().endOffset();
                 live.clear();
                 backlogBytes = 0;
             }
             if (!wantsWake) {
-                return;
+                return behind;
             }
             wantsWake = false;
         }
         wake.run();
+        return behind;
     }
 
     @Override

@@ -28,11 +28,26 @@ public final class LiveTail implements AutoCloseable {
     private final TopicFollower follower;
     private final Map<TopicPartition, Audience> audiences = new HashMap<>();
 
+    /** Told what the tail does, from any thread, and never for each line. It must not block. */
+    public interface Observer {
+        /** @param writtenAtMillis when a launcher read the batch's first line */
+        default void onBatch(long writtenAtMillis) {}
+
+        /** A cursor was opened (1) or closed (-1). */
+        default void onCursors(int change) {}
+
+        default void onFallBack() {}
+    }
+
     public LiveTail(Cluster cluster, JournalReader reader) {
+        this(cluster, reader, new Observer() {});
+    }
+
+    public LiveTail(Cluster cluster, JournalReader reader, Observer observer) {
         this.cluster = cluster;
         this.reader = reader;
         Map<TopicPartition, Long> ends = TopicFollower.fromEnd(cluster, Topic.JOURNAL);
-        ends.forEach((partition, end) -> audiences.put(partition, new Audience(end)));
+        ends.forEach((partition, end) -> audiences.put(partition, new Audience(end, observer)));
         follower = new TopicFollower(
                 cluster,
                 "tail",
@@ -91,26 +106,35 @@ public final class LiveTail implements AutoCloseable {
     /** The cursors on one partition. The lock makes joining atomic with respect to delivery. */
     private static final class Audience {
         private final Map<String, Set<Cursor>> cursors = new HashMap<>();
+        private final Observer observer;
         private long position;
 
-        Audience(long position) {
+        Audience(long position, Observer observer) {
+            this.observer = observer;
             this.position = position;
         }
 
         synchronized void join(String run, Cursor cursor) {
             cursor.liveFrom(position);
             cursors.computeIfAbsent(run, _ -> new LinkedHashSet<>()).add(cursor);
+            observer.onCursors(1);
         }
 
         synchronized void leave(String run, Cursor cursor) {
             Set<Cursor> ofRun = cursors.get(run);
-            if (ofRun != null && ofRun.remove(cursor) && ofRun.isEmpty()) {
-                cursors.remove(run);
+            if (ofRun != null && ofRun.remove(cursor)) {
+                observer.onCursors(-1);
+                if (ofRun.isEmpty()) {
+                    cursors.remove(run);
+                }
             }
         }
 
         synchronized void deliver(List<ConsumerRecord<byte[], byte[]>> records) {
             position = records.getLast().offset() + 1;
+            if (records.getFirst().value() != null) {
+                observer.onBatch(records.getFirst().timestamp());
+            }
             if (cursors.isEmpty()) {
                 return;
             }
@@ -122,8 +146,12 @@ public final class LiveTail implements AutoCloseable {
                     Chunk.append(chunks.computeIfAbsent(run, _ -> new ArrayList<>()), record.offset(), entry);
                 }
             }
-            chunks.forEach((run, ofRun) ->
-                    List.copyOf(requireNonNull(cursors.get(run))).forEach(cursor -> cursor.offer(ofRun)));
+            chunks.forEach((run, ofRun) -> List.copyOf(requireNonNull(cursors.get(run)))
+                    .forEach(cursor -> {
+                        if (cursor.offer(ofRun)) {
+                            observer.onFallBack();
+                        }
+                    }));
         }
     }
 }

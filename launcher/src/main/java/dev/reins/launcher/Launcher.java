@@ -8,6 +8,7 @@ import dev.reins.journal.JournalWriter;
 import dev.reins.journal.TopicFollower;
 import dev.reins.launcher.holder.KeyHolders;
 import dev.reins.launcher.pins.PinCache;
+import dev.reins.launcher.run.LauncherMetrics;
 import dev.reins.launcher.run.Offers;
 import dev.reins.launcher.run.RunDriver;
 import dev.reins.launcher.run.Services;
@@ -113,6 +114,7 @@ public final class Launcher extends VerticleBase {
                 settings.providers().stream()
                         .collect(Collectors.toMap(
                                 SandboxProvider::name, provider -> Offers.of(provider, settings.models()))));
+        LauncherMetrics.SLOTS.set(settings.slots());
         heartbeats = cluster.producer("heartbeats", Map.of());
         // From the end: nothing can have been assigned to this boot before its first heartbeat.
         assignments = new TopicFollower(
@@ -137,10 +139,11 @@ public final class Launcher extends VerticleBase {
     /** Why a run given to it now would not start, if it would not. Blocks, as it asks the providers. */
     public Optional<String> problem() throws IOException {
         Duration silence = Duration.ofNanos(System.nanoTime() - heardNanos);
+        Map<String, String> unwell = problems.now();
         if (silence.compareTo(LONGEST_SILENCE) > 0) {
             return Optional.of("No heartbeat has been stored for %d s.".formatted(silence.toSeconds()));
-        } else if (!profile.problems().isEmpty()) {
-            return Optional.of(String.join(" ", profile.problems().values()));
+        } else if (!unwell.isEmpty()) {
+            return Optional.of(String.join(" ", unwell.values()));
         }
         for (SandboxProvider provider : services.settings().providers()) {
             // Far cheaper than a probe, and it fails if the provider is out of reach.
@@ -228,6 +231,7 @@ public final class Launcher extends VerticleBase {
         List<Report> reports = owned.values().stream()
                 .flatMap(run -> Stream.ofNullable(run.report))
                 .toList();
+        LauncherMetrics.RUNS.set(owned.size() - reports.size());
         byte[] heartbeat = Json.bytes(new Heartbeat(profile.withProblems(problems.now()), reports, leaving));
         // Not on a virtual thread: busy runs may hold every carrier for longer than a lease.
         return context.executeBlocking(

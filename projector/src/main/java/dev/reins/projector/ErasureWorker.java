@@ -41,7 +41,7 @@ final class ErasureWorker implements AutoCloseable {
         this.cluster = cluster;
         this.consumer = cluster.consumer(
                 "erasures",
-                Map.of("group.id", cluster.prefix() + ".eraser", "max.poll.records", "1", "fetch.max.wait.ms", "5000"));
+                Map.of("group.id", cluster.eraserGroup(), "max.poll.records", "1", "fetch.max.wait.ms", "5000"));
     }
 
     void start() {

@@ -19,6 +19,7 @@ import org.apache.kafka.clients.admin.TransactionListing;
 import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.ClusterAuthorizationException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -102,16 +103,7 @@ final class TransactionWatch implements AutoCloseable {
         // The end of each transaction raises its producer's epoch by one.
         if (latest.state() == TransactionState.COMPLETE_ABORT
                 && latest.producerEpoch() == producer.producerEpoch() + 1) {
-            LOG.warn(
-                    "Kafka aborted a transaction but left it open in {} at offset {}. Aborting it there.",
-                    open.partition(),
-                    start);
-            Cluster.await(admin.abortTransaction(new AbortTransactionSpec(
-                            open.partition(),
-                            producer.producerId(),
-                            (short) producer.producerEpoch(),
-                            producer.coordinatorEpoch().orElse(0)))
-                    .all());
+            abort(open.partition(), producer, start);
         } else {
             LOG.error(
                     "Kafka ended a transaction but left it open in {} at offset {}, so nothing after it can be read and runs may stall. It may have been committed. If this lasts, give up its records with: kafka-transactions.sh --bootstrap-server BROKER abort --topic {} --partition {} --start-offset {}",
@@ -119,6 +111,27 @@ final class TransactionWatch implements AutoCloseable {
                     start,
                     open.partition().topic(),
                     open.partition().partition(),
+                    start);
+        }
+    }
+
+    private void abort(TopicPartition partition, ProducerState producer, long start) {
+        LOG.warn(
+                "Kafka aborted a transaction but left it open in {} at offset {}. Aborting it there.",
+                partition,
+                start);
+        try {
+            Cluster.await(admin.abortTransaction(new AbortTransactionSpec(
+                            partition,
+                            producer.producerId(),
+                            (short) producer.producerEpoch(),
+                            producer.coordinatorEpoch().orElse(0)))
+                    .all());
+        } catch (ClusterAuthorizationException _) {
+            LOG.error(
+                    "The projector lacks the ACL Alter on the cluster, so runs may stall until you run: kafka-transactions.sh --bootstrap-server BROKER abort --topic {} --partition {} --start-offset {}",
+                    partition.topic(),
+                    partition.partition(),
                     start);
         }
     }

@@ -181,7 +181,7 @@ class HttpApiIT {
                 assertThat(answer.header("WWW-Authenticate")).isEqualTo("Bearer");
             }
             stranger.get("/healthz").expect(200);
-            stranger.get("/readyz").expect(200);
+            Reins.eventually().untilAsserted(() -> stranger.get("/readyz").expect(200));
         }
     }
 

@@ -32,7 +32,7 @@ class StartIT {
         assertThat(second.output()).contains("Another Reins is using " + reins.data());
         assertThat(Api.parse(Files.readString(reins.data().resolve("server.json"))))
                 .isEqualTo(reins.info());
-        reins.api().get("/readyz").expect(200);
+        Reins.eventually().untilAsserted(() -> reins.api().get("/readyz").expect(200));
     }
 
     @Test

@@ -56,7 +56,7 @@ public record Config(
         artifacts = requireNonNullElse(artifacts, ArtifactSection.DEFAULT);
         gateway = requireNonNullElse(gateway, Listener.DEFAULT);
         kafka = requireNonNullElse(kafka, Listener.DEFAULT);
-        health = requireNonNullElse(health, new Health(null));
+        health = requireNonNullElse(health, new Health(Ports.LOOPBACK, null));
         topicPrefix = requireNonNullElse(topicPrefix, Cluster.DEFAULT_PREFIX);
     }
 
@@ -105,7 +105,11 @@ public record Config(
         }
     }
 
-    public record Health(@Nullable Integer port) {}
+    public record Health(String host, @Nullable Integer port) {
+        public Health {
+            host = requireNonNullElse(host, Ports.LOOPBACK);
+        }
+    }
 
     public record Tenant(
             @Nullable Integer maxRunning, @Nullable Double dailyUsd) {}

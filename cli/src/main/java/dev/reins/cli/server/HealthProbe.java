@@ -2,26 +2,28 @@ package dev.reins.cli.server;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.reins.gateway.Monitor;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerRequest;
 import java.time.Duration;
-import java.util.EnumMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 
-/** Tells a supervisor on this host whether the process can do its roles' work. Each request checks afresh. */
-final class HealthProbe {
+/** Tells a supervisor whether the process can do its roles' work, and its metrics. Each request checks afresh. */
+final class HealthProbe implements Monitor {
     private static final Duration PATIENCE = Duration.ofSeconds(4);
 
     private final Vertx vertx;
-    private final Map<Role, Supplier<Future<?>>> checks = new EnumMap<>(Role.class);
+    private final Map<Role, Supplier<Future<?>>> checks = new ConcurrentSkipListMap<>();
 
     HealthProbe(Vertx vertx) {
         this.vertx = vertx;
@@ -34,34 +36,56 @@ final class HealthProbe {
 
     /** @param problem may block */
     void watchBlocking(Role role, Callable<Optional<String>> problem) {
-        watch(role, () -> {
-            Promise<Boolean> outcome = Promise.promise();
-            // Not on Vert.x's workers, which a launcher's heartbeats need.
-            Thread.startVirtualThread(() -> {
-                try {
-                    problem.call().ifPresentOrElse(outcome::fail, () -> outcome.complete(true));
-                } catch (Exception e) {
-                    outcome.fail(e);
-                }
-            });
-            return outcome.future();
-        });
+        watch(
+                role,
+                () -> blocking(problem)
+                        .compose(found -> found.isPresent()
+                                ? Future.<Boolean>failedFuture(found.get())
+                                : Future.succeededFuture(true)));
     }
 
-    Future<HttpServer> listen(int port) {
-        return vertx.createHttpServer().requestHandler(this::answer).listen(port, Ports.LOOPBACK);
+    /** Not on Vert.x's workers, which a launcher's heartbeats need. */
+    private static <T> Future<T> blocking(Callable<T> task) {
+        Promise<T> outcome = Promise.promise();
+        Thread.startVirtualThread(() -> {
+            try {
+                outcome.complete(task.call());
+            } catch (Exception e) {
+                outcome.fail(e);
+            }
+        });
+        return outcome.future();
+    }
+
+    Future<HttpServer> listen(String host, int port) {
+        return vertx.createHttpServer().requestHandler(this::answer).listen(port, host);
     }
 
     private void answer(HttpServerRequest request) {
         var response = request.response().putHeader("Content-Type", "text/plain; charset=utf-8");
-        if (!"/readyz".equals(request.path())) {
-            response.setStatusCode(404).end("Ask for /readyz.\n");
-            return;
+        switch (String.valueOf(request.path())) {
+            case "/readyz" ->
+                complaints()
+                        .onSuccess(complaints -> response.setStatusCode(complaints.isEmpty() ? 200 : 503)
+                                .end(complaints.isEmpty() ? "ready\n" : complaints));
+            case "/metrics" ->
+                metrics()
+                        .onSuccess(text ->
+                                response.putHeader("Content-Type", METRICS_TYPE).end(text))
+                        .onFailure(failure -> response.setStatusCode(500).end(failure + "\n"));
+            default -> response.setStatusCode(404).end("Ask for /readyz or /metrics.\n");
         }
-        Future.all(checks.keySet().stream().map(this::complaint).toList()).onSuccess(all -> {
-            String complaints = String.join("", all.<String>list());
-            response.setStatusCode(complaints.isEmpty() ? 200 : 503).end(complaints.isEmpty() ? "ready\n" : complaints);
-        });
+    }
+
+    @Override
+    public Future<String> complaints() {
+        return Future.all(checks.keySet().stream().map(this::complaint).toList())
+                .map(all -> String.join("", all.<String>list()));
+    }
+
+    @Override
+    public Future<Buffer> metrics() {
+        return blocking(() -> Buffer.buffer(Exposition.scrape()));
     }
 
     private Future<String> complaint(Role role) {

@@ -32,6 +32,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.TransactionalIdAuthorizationException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -62,6 +64,9 @@ public final class Server implements AutoCloseable {
                     "The data directory %s cannot be used: %s. Choose another with --data.".formatted(data.root(), e));
         } catch (KafkaException e) {
             Throwable cause = Wording.rootCause(e);
+            if (cause instanceof AuthorizationException refused) {
+                throw TopicSetup.denied("all that it needs (%s)".formatted(refused.getMessage()));
+            }
             throw new Refusal(
                     ErrorCode.UNAVAILABLE,
                     "Reins could not start: %s.%s"
@@ -75,6 +80,7 @@ public final class Server implements AutoCloseable {
     }
 
     private ServerInfo startRoles() throws IOException {
+        LogFormat.choose(System.getenv());
         Config config = Config.load(options.config(), data);
         Properties outside = options.kafka() == null ? null : ClientFiles.read(options.kafka());
         started.push(data.lock());
@@ -94,7 +100,17 @@ public final class Server implements AutoCloseable {
         data.writePrivate("kcat.conf", ClientFiles.forLibrdkafka(client));
         var cluster = new Cluster(client, config.topicPrefix());
         started.push(cluster);
-        TopicSetup.ensure(cluster);
+        // No other process can erase from this one's data directory.
+        boolean own = config.artifacts().inDataDirectory();
+        boolean erasesArtifacts = has(own ? Role.LAUNCHER : Role.PROJECTOR);
+        String storeId = own ? identity.id() : "artifacts";
+        TopicSetup.ensure(cluster, KafkaNeeds.topics(options.roles(), erasesArtifacts));
+        if (outside != null && erasesArtifacts) {
+            KafkaNeeds.requireGroup(cluster, cluster.eraserGroup(storeId));
+        }
+        if (outside != null && has(Role.PROJECTOR)) {
+            KafkaNeeds.requireGroup(cluster, cluster.eraserGroup());
+        }
 
         CompletableFuture<Boolean> projecting = CompletableFuture.completedFuture(true);
         Projector projector = null;
@@ -104,19 +120,18 @@ public final class Server implements AutoCloseable {
             projecting = projector.start();
         }
         ArtifactSettings artifacts = config.artifacts().settings(data, config.vault(System.getenv()));
-        // No other process can erase from this one's data directory.
-        boolean own = config.artifacts().inDataDirectory();
-        if (has(own ? Role.LAUNCHER : Role.PROJECTOR)) {
-            started.push(new ArtifactEraser(cluster, artifacts.store(), own ? identity.id() : "artifacts"));
+        if (erasesArtifacts) {
+            started.push(new ArtifactEraser(cluster, artifacts.store(), storeId));
         }
         HealthProbe health = deployVerticles(cluster, config, identity, gateway, artifacts);
-        Cluster.await(projecting);
+        awaitProjector(cluster, projecting);
         if (projector != null) {
             health.watchBlocking(Role.PROJECTOR, projector::problem);
         }
         if (config.health().port() != null) {
-            Cluster.await(
-                    health.listen(config.health().port()).toCompletionStage().toCompletableFuture());
+            Cluster.await(health.listen(config.health().host(), config.health().port())
+                    .toCompletionStage()
+                    .toCompletableFuture());
         }
 
         String url = gateway == null ? null : url(gateway);
@@ -126,6 +141,18 @@ public final class Server implements AutoCloseable {
         started.push(() -> Files.deleteIfExists(infoFile));
         LOG.info("Ready{} with roles {} and data in {}", url == null ? "" : " at " + url, options.roles(), data.root());
         return info;
+    }
+
+    private static void awaitProjector(Cluster cluster, CompletableFuture<Boolean> projecting) {
+        try {
+            Cluster.await(projecting);
+        } catch (KafkaException e) {
+            // Kafka's own message names no id.
+            if (Wording.rootCause(e) instanceof TransactionalIdAuthorizationException) {
+                throw TopicSetup.denied("WRITE on transactional ids %s.projector-*".formatted(cluster.prefix()));
+            }
+            throw e;
+        }
     }
 
     private HealthProbe deployVerticles(
@@ -142,21 +169,22 @@ public final class Server implements AutoCloseable {
                         .setFileCachingEnabled(false)));
         started.push(() -> vertx.close().await(STOP_PATIENCE.toMillis(), TimeUnit.MILLISECONDS));
         var health = new HealthProbe(vertx);
-        // Every role needs Kafka, whether or not it is in this process.
+        options.roles().forEach(role -> health.watch(role, () -> Future.failedFuture("It is still starting.")));
+        // Every role needs Kafka, whether or not it is in this process, and may read the runs topic.
         health.watchBlocking(Role.KAFKA, () -> {
-            Cluster.await(cluster.endOffsets(cluster.partitions(Topic.COMMANDS)));
+            Cluster.await(cluster.endOffsets(cluster.partitions(Topic.RUNS)));
             return Optional.empty();
         });
         List<Future<String>> deployments = new ArrayList<>();
         if (gatewaySettings != null) {
-            var gateway = new Gateway(cluster, gatewaySettings, artifacts.store());
-            deployments.add(vertx.deployVerticle(gateway));
-            health.watch(Role.GATEWAY, gateway::checkReady);
+            var gateway = new Gateway(cluster, gatewaySettings, artifacts.store(), health);
+            deployments.add(
+                    vertx.deployVerticle(gateway).andThen(_ -> health.watch(Role.GATEWAY, gateway::checkReady)));
         }
         if (has(Role.LAUNCHER)) {
             var launcher = new Launcher(cluster, LauncherWiring.settings(config, options, identity.id(), artifacts));
-            deployments.add(vertx.deployVerticle(launcher));
-            health.watchBlocking(Role.LAUNCHER, launcher::problem);
+            deployments.add(vertx.deployVerticle(launcher)
+                    .andThen(_ -> health.watchBlocking(Role.LAUNCHER, launcher::problem)));
         }
         Cluster.await(Future.all(deployments).toCompletionStage().toCompletableFuture());
         return health;
@@ -183,7 +211,10 @@ public final class Server implements AutoCloseable {
         var ports = new Ports();
         InetAddress loopback = InetAddress.ofLiteral(Ports.LOOPBACK);
         if (config.health().port() != null) {
-            ports.exactly(loopback, config.health().port(), "Choose another as health.port.");
+            ports.exactly(
+                    Ports.own("health.host", config.health().host()),
+                    config.health().port(),
+                    "Choose another as health.port.");
         }
         Identity identity = known.withPorts(
                 has(Role.GATEWAY) ? gatewayPort(ports, config, known.gatewayPort()) : known.gatewayPort(),

@@ -24,7 +24,7 @@ class HealthProbeTest {
             probe.watchBlocking(Role.LAUNCHER, () -> {
                 throw new IOException("The engine is gone.");
             });
-            int port = probe.listen(0).await().actualPort();
+            int port = probe.listen(Ports.LOOPBACK, 0).await().actualPort();
 
             HttpResponse<String> answer = http.send(
                     HttpRequest.newBuilder(URI.create("http://127.0.0.1:%d/readyz".formatted(port)))

@@ -35,7 +35,7 @@ record Chores(RunLog log, Wishes wishes) {
         });
         haltIfOver(deadline);
         // A long copy would hold a virtual thread's carrier throughout.
-        Thread thread = Thread.ofPlatform().daemon().start(task);
+        Thread thread = Thread.ofPlatform().daemon().start(LogContext.inherited(task));
         try {
             return task.get(deadline.left(Instant.now()).toMillis(), TimeUnit.MILLISECONDS);
         } catch (CancellationException e) {

@@ -37,7 +37,7 @@ final class EgressWatch {
 
     /** Runs the agent. If it fails, or gets nowhere, for want of its model's host, the run's error says so. */
     void during(Steps.Change agent) throws IOException, InterruptedException {
-        Thread watcher = Thread.startVirtualThread(this::watch);
+        Thread watcher = Thread.startVirtualThread(LogContext.inherited(this::watch));
         try {
             agent.make();
         } catch (Halt halt) {

@@ -61,7 +61,7 @@ public final class RunDriver {
         this.services = services;
         this.fence = fence;
         this.wishes = new Wishes(assignment);
-        this.thread = Thread.ofVirtual().name("run-" + key).unstarted(() -> {
+        this.thread = Thread.ofVirtual().name("run-" + key).unstarted(LogContext.of(key, () -> {
             Report report = report(Outcome.RELEASED);
             try {
                 report = drive();
@@ -70,7 +70,7 @@ public final class RunDriver {
                 releaseSandbox();
                 whenOver.accept(report);
             }
-        });
+        }));
     }
 
     public void start() {
@@ -160,6 +160,7 @@ public final class RunDriver {
                 throw new KafkaException("The journal was served without the claim that had just been stored");
             }
             appender.continueAfter(end.lastSeq());
+            LauncherMetrics.TAKEOVERS.inc();
             LOG.info("Took over run {} after entry {}", key, end.lastSeq());
         }
         return new RunLog(appender, progress, fence);
@@ -381,7 +382,7 @@ public final class RunDriver {
             provider.destroy(place);
             return place;
         });
-        Thread.startVirtualThread(removal);
+        Thread.startVirtualThread(LogContext.inherited(removal));
         try {
             removal.get(TEARDOWN_PATIENCE.toSeconds(), TimeUnit.SECONDS);
         } catch (ExecutionException | TimeoutException e) {

@@ -64,7 +64,7 @@ final class Salvage {
         haltIfOver();
         var task = new FutureTask<>(chore::run);
         // A long copy would hold a virtual thread's carrier throughout.
-        Thread thread = Thread.ofPlatform().daemon().start(task);
+        Thread thread = Thread.ofPlatform().daemon().start(LogContext.inherited(task));
         try {
             while (!thread.join(GLANCE)) {
                 haltIfOver();

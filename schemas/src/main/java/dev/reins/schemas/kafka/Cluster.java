@@ -77,6 +77,16 @@ public final class Cluster implements AutoCloseable {
         return prefix + "." + topic.name().toLowerCase(Locale.ROOT);
     }
 
+    /** The consumer group of those who erase journals. */
+    public String eraserGroup() {
+        return prefix + ".eraser";
+    }
+
+    /** The consumer group of those who erase from one store of artifacts. */
+    public String eraserGroup(String storeId) {
+        return eraserGroup() + "." + storeId;
+    }
+
     public Map<String, Object> connection() {
         return Map.copyOf(connection);
     }

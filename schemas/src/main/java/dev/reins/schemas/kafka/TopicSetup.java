@@ -9,7 +9,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,9 +16,12 @@ import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
@@ -31,12 +33,21 @@ public final class TopicSetup {
 
     private TopicSetup() {}
 
-    public static void ensure(Cluster cluster) {
-        createMissing(cluster);
-        List<String> faults = faults(cluster, EnumSet.allOf(Topic.class));
+    /** @param needs the topics that this process uses, and what it must be allowed to do with each */
+    public static void ensure(Cluster cluster, Map<Topic, Set<AclOperation>> needs) {
+        createMissing(cluster, needs.keySet());
+        List<String> faults = faults(cluster, needs);
         if (!faults.isEmpty()) {
             throw new Refusal(ErrorCode.UNSUPPORTED, String.join("\n", faults));
         }
+    }
+
+    /** @param acls such as {@code READ on topic reins.runs} */
+    public static Refusal denied(String acls) {
+        return new Refusal(
+                ErrorCode.UNAVAILABLE,
+                "Kafka does not allow this process's principal %s. Grant the ACLs that docs/deploy.md lists for its roles."
+                        .formatted(acls));
     }
 
     public static Set<Topic> existing(Cluster cluster) {
@@ -48,7 +59,11 @@ public final class TopicSetup {
 
     /** What is unsafe about these topics, which must exist. It changes nothing. */
     public static List<String> faults(Cluster cluster, Set<Topic> topics) {
-        Map<Topic, TopicRules.Found> found = awaitDescriptions(cluster, topics);
+        return faults(cluster, topics.stream().collect(Collectors.toMap(topic -> topic, _ -> Set.<AclOperation>of())));
+    }
+
+    private static List<String> faults(Cluster cluster, Map<Topic, Set<AclOperation>> needs) {
+        Map<Topic, TopicRules.Found> found = awaitDescriptions(cluster, needs);
         List<String> faults = new ArrayList<>();
         found.forEach((topic, state) -> TopicRules.faults(
                         topic, state, found.getOrDefault(Topic.JOURNAL, state).partitions())
@@ -66,7 +81,7 @@ public final class TopicSetup {
         return Map.of("min.insync.replicas", replicas >= 3 ? "2" : "1");
     }
 
-    private static void createMissing(Cluster cluster) {
+    private static void createMissing(Cluster cluster, Set<Topic> topics) {
         Set<Topic> existing = existing(cluster);
         int replicas = replicas(cluster);
         // A lone broker flushes its partitions one after another, so there each one more only adds to a line's delay.
@@ -75,7 +90,7 @@ public final class TopicSetup {
                 ? cluster.partitions(Topic.JOURNAL).size()
                 : wanted;
         List<NewTopic> missing = new ArrayList<>();
-        for (Topic topic : Topic.values()) {
+        for (Topic topic : topics) {
             if (!existing.contains(topic)) {
                 var settings = new HashMap<>(topic.settings());
                 settings.putAll(replicationSettings(replicas));
@@ -84,9 +99,12 @@ public final class TopicSetup {
                                 .configs(settings));
             }
         }
-        for (var creation : cluster.admin().createTopics(missing).values().values()) {
+        for (var creation : cluster.admin().createTopics(missing).values().entrySet()) {
             try {
-                Cluster.await(creation);
+                Cluster.await(creation.getValue());
+            } catch (TopicAuthorizationException _) {
+                throw denied("to see or create topic %s. If that does not exist yet, start the projector first"
+                        .formatted(creation.getKey()));
             } catch (TopicExistsException _) {
                 // Another process was quicker; its topic is checked like any other.
             }
@@ -94,11 +112,12 @@ public final class TopicSetup {
     }
 
     /** Brokers learn of a new topic a moment after the controller has made it, and Kafka has no way to wait for that. */
-    private static Map<Topic, TopicRules.Found> awaitDescriptions(Cluster cluster, Set<Topic> topics) {
+    private static Map<Topic, TopicRules.Found> awaitDescriptions(
+            Cluster cluster, Map<Topic, Set<AclOperation>> needs) {
         Instant deadline = Instant.now().plus(METADATA_PATIENCE);
         while (true) {
             try {
-                return describe(cluster, topics);
+                return describe(cluster, needs);
             } catch (UnknownTopicOrPartitionException e) {
                 if (Instant.now().isAfter(deadline)) {
                     throw e;
@@ -108,9 +127,13 @@ public final class TopicSetup {
         }
     }
 
-    private static Map<Topic, TopicRules.Found> describe(Cluster cluster, Set<Topic> topics) {
+    private static Map<Topic, TopicRules.Found> describe(Cluster cluster, Map<Topic, Set<AclOperation>> needs) {
+        Set<Topic> topics = needs.keySet();
         List<String> names = topics.stream().map(cluster::name).toList();
-        var descriptions = Cluster.await(cluster.admin().describeTopics(names).allTopicNames());
+        var descriptions = Cluster.await(cluster.admin()
+                .describeTopics(names, new DescribeTopicsOptions().includeAuthorizedOperations(true))
+                .allTopicNames());
+        requireRights(cluster, needs, descriptions);
         var configs = Cluster.await(cluster.admin()
                 .describeConfigs(names.stream().map(TopicSetup::resource).toList())
                 .all());
@@ -128,6 +151,22 @@ public final class TopicSetup {
                             settings));
         }
         return found;
+    }
+
+    private static void requireRights(
+            Cluster cluster, Map<Topic, Set<AclOperation>> needs, Map<String, TopicDescription> descriptions) {
+        List<String> lacking = new ArrayList<>();
+        needs.forEach((topic, operations) -> {
+            String name = cluster.name(topic);
+            // Null if the broker does not say.
+            Set<AclOperation> allowed = requireNonNull(descriptions.get(name)).authorizedOperations();
+            operations.stream()
+                    .filter(operation -> allowed != null && !allowed.contains(operation))
+                    .forEach(operation -> lacking.add(operation + " on topic " + name));
+        });
+        if (!lacking.isEmpty()) {
+            throw denied(String.join(", ", lacking));
+        }
     }
 
     private static ConfigResource resource(String topic) {

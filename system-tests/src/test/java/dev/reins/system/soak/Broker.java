@@ -39,13 +39,7 @@ final class Broker implements Victim {
 
     /** Formats three nodes, and writes a client's settings. */
     static List<Broker> three(Path directory, Path clientFile, List<String> javaOptions) throws Exception {
-        // Below the range of outgoing connections, one of which could take the port of a broker that is down.
-        int[] ports = new Random()
-                .ints(10_000, 20_000)
-                .distinct()
-                .filter(Broker::isFree)
-                .limit(6)
-                .toArray();
+        int[] ports = freePorts(6);
         String clusterId = Uuid.randomUuid().toString();
         List<Broker> brokers = new ArrayList<>();
         for (int id = 1; id <= 3; id++) {
@@ -68,22 +62,65 @@ final class Broker implements Victim {
                     metric.reporters=
                     """.formatted(
                             id, logs, ports[id - 1], ports[id + 2], ports[3], ports[4], ports[5]));
-            new Formatter()
-                    .setPrintStream(new PrintStream(OutputStream.nullOutputStream(), false, UTF_8))
-                    .setNodeId(id)
-                    .setClusterId(clusterId)
-                    .setControllerListenerName("CONTROLLER")
-                    .setMetadataLogDirectory(logs)
-                    .addDirectory(logs)
-                    .run();
-            var broker = new Broker(id, ports[id - 1], home, javaOptions);
-            Files.writeString(broker.log(), "");
-            brokers.add(broker);
+            brokers.add(formatted(id, clusterId, ports[id - 1], home, javaOptions));
         }
         Files.writeString(
                 clientFile,
                 "bootstrap.servers=127.0.0.1:%d,127.0.0.1:%d,127.0.0.1:%d\n".formatted(ports[0], ports[1], ports[2]));
         return brokers;
+    }
+
+    /** Formats a cluster of one node, whose listeners are CLIENT and CONTROLLER. */
+    static Broker lone(Path directory, int port, int controllerPort, String security) throws Exception {
+        Path home = Files.createDirectories(directory.resolve("broker-1"));
+        Files.writeString(
+                home.resolve("server.properties"),
+                security + """
+                process.roles=broker,controller
+                node.id=1
+                log.dirs=%s
+                listeners=CLIENT://127.0.0.1:%d,CONTROLLER://127.0.0.1:%d
+                inter.broker.listener.name=CLIENT
+                controller.listener.names=CONTROLLER
+                controller.quorum.voters=1@127.0.0.1:%d
+                auto.create.topics.enable=false
+                offsets.topic.num.partitions=1
+                offsets.topic.replication.factor=1
+                transaction.state.log.num.partitions=1
+                transaction.state.log.replication.factor=1
+                transaction.state.log.min.isr=1
+                group.initial.rebalance.delay.ms=0
+                log.cleaner.dedupe.buffer.size=16777216
+                metric.reporters=
+                """.formatted(home.resolve("log"), port, controllerPort, controllerPort));
+        return formatted(1, Uuid.randomUuid().toString(), port, home, List.of());
+    }
+
+    private static Broker formatted(int id, String clusterId, int port, Path home, List<String> javaOptions)
+            throws Exception {
+        String logs = home.resolve("log").toString();
+        new Formatter()
+                .setPrintStream(new PrintStream(OutputStream.nullOutputStream(), false, UTF_8))
+                .setNodeId(id)
+                .setClusterId(clusterId)
+                .setControllerListenerName("CONTROLLER")
+                .setMetadataLogDirectory(logs)
+                .addDirectory(logs)
+                .run();
+        var broker = new Broker(id, port, home, javaOptions);
+        Files.createDirectories(broker.log().getParent());
+        Files.writeString(broker.log(), "");
+        return broker;
+    }
+
+    /** Below the range of outgoing connections, one of which could take the port of a broker that is down. */
+    static int[] freePorts(int count) {
+        return new Random()
+                .ints(10_000, 20_000)
+                .distinct()
+                .filter(Broker::isFree)
+                .limit(count)
+                .toArray();
     }
 
     private static boolean isFree(int port) {
@@ -139,7 +176,7 @@ final class Broker implements Victim {
         }
     }
 
-    private Path log() {
+    Path log() {
         return Reins.ROOT.resolve("system-tests/target/server-logs/%s-%s.log"
                 .formatted(home.getParent().getFileName(), name()));
     }
