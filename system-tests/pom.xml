@@ -50,7 +50,10 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <argLine>-XX:TieredStopAtLevel=1 --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
+          <!-- Two classes at a time, as most wait for much of theirs. Only a class's own tests share its JVM at once. -->
+          <forkCount>2</forkCount>
           <systemPropertyVariables>
+            <test.fork>${surefire.forkNumber}</test.fork>
             <reins.root>${project.basedir}/..</reins.root>
             <test.kafka.image>${test.kafka.image}</test.kafka.image>
             <maven.home>${maven.home}</maven.home>
@@ -58,7 +61,7 @@
           </systemPropertyVariables>
           <properties>
             <configurationParameters>
-              junit.jupiter.execution.timeout.default = 3m
+              junit.jupiter.execution.timeout.default = 5m
               junit.jupiter.execution.parallel.enabled = true
               junit.jupiter.execution.parallel.config.strategy = fixed
               junit.jupiter.execution.parallel.config.fixed.parallelism = 6

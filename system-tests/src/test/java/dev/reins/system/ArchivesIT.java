@@ -22,7 +22,6 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** A thread outlives its sandbox. Its turns are all submitted at once, since the shared server soon forgets an idle one. */
 @ExtendWith(SharedServer.class)
-@Execution(ExecutionMode.CONCURRENT)
 class ArchivesIT {
     private final String thread = "thread-" + UUID.randomUUID();
     private final Api api;
@@ -32,6 +31,7 @@ class ArchivesIT {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void codexResumesInANewContainerWithItsWorkAndRebuiltDependenciesAndTheStoreExpires() throws IOException {
         try (var between = new Gate()) {
             Request first = Docker.on(turn(Request.codex("RUN: echo sum-$((6 * 7)) >>log; rm generated; git init -q")))
@@ -68,6 +68,7 @@ class ArchivesIT {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void aFailedSaveAStaleArchiveAndADamagedOneAreAllToldOf() throws IOException {
         try (var lostAt = new Gate();
                 var damagedAt = new Gate()) {

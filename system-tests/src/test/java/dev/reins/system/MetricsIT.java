@@ -17,9 +17,9 @@ import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 
 @ExtendWith(SharedServer.class)
-@Execution(ExecutionMode.CONCURRENT)
 class MetricsIT {
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void aFailedRunIsCountedAndItsLogLinesNameIt(Reins reins) throws IOException {
         Api api = reins.api();
         String failures = "reins_run_failures_total{code=\"harness_failed\"}";
@@ -41,6 +41,7 @@ class MetricsIT {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void theOperatorAloneGetsEveryDocumentedMetric(Reins reins) throws IOException {
         reins.api().withToken(null).get("/metrics").problem(401, "unauthorized");
 

@@ -22,7 +22,6 @@ import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 
 @ExtendWith(SharedServer.class)
-@Execution(ExecutionMode.CONCURRENT)
 class NetworkIT {
     private static final String ALLOW = "sandbox.network.allow";
 
@@ -36,6 +35,7 @@ class NetworkIT {
 
     /** The other tests' launcher is root, if they are. */
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void codexReachesTheListedHostAndNoOtherWithNoLauncherAlive() throws Exception {
         Reins.install("codex");
         try (var reins = new Reins("network").asStranger();
@@ -69,6 +69,7 @@ class NetworkIT {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void theListBindsSetupAndExpectAndOnlyTheCloneReachesTheRepository(Reins reins, @TempDir Path repository)
             throws Exception {
         try (var git = new GitServer(repository, "unused")) {
@@ -92,6 +93,7 @@ class NetworkIT {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void eachTurnOfAThreadHasItsOwnList(Reins reins) {
         Request open = Request.shell("curl -sf " + listed.authority());
         open = open.with("threadId", open.id());
@@ -106,6 +108,7 @@ class NetworkIT {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void anEmptyListBlocksAllOnTheDaytonaDouble(Reins reins) {
         JsonNode run = reins.api()
                 .run(Daytona.on(Request.shell("curl -sf " + listed.authority())).with(ALLOW, List.of()));
@@ -114,6 +117,7 @@ class NetworkIT {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void whatCannotBeEnforcedIsRefusedAtSubmit(Reins reins) {
         Request request = Request.shell("true").with(ALLOW, List.of(listed.authority()));
 

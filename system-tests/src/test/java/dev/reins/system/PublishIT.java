@@ -31,7 +31,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @ExtendWith(SharedServer.class)
-@Execution(ExecutionMode.CONCURRENT)
 class PublishIT {
     /** Matches the token without holding it. */
     private static final String TOKEN_PATTERN = SharedServer.PUSH_TOKEN.replace("5", "[5]");
@@ -56,6 +55,7 @@ class PublishIT {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void aCommandOnTheTopicEndsInOneCommitOfTheAgentsChangesAndTheFinalEventHasIt() throws Exception {
         Request request = publishing("""
                 echo changed >file; git -c user.name=a -c user.email=a@example.com commit -qam mine
@@ -105,6 +105,7 @@ class PublishIT {
 
     /** Whatever later runs in the sandbox is made to record its environment, which the next turn searches. */
     @ParameterizedTest
+    @Execution(ExecutionMode.CONCURRENT)
     @ValueSource(strings = {"local", "docker", "daytona"})
     void theTokenNeverFollowsAnAgentIntoTheSandbox(String provider) throws Exception {
         String thread = "thread-" + UUID.randomUUID();
@@ -143,6 +144,7 @@ class PublishIT {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void aThreadPublishesWhatEarlierTurnsLeftAndNeverOverAnothersCommit() throws Exception {
         String thread = "thread-" + UUID.randomUUID();
         try (var gate = new Gate()) {
@@ -173,6 +175,7 @@ class PublishIT {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void anEmptyRepositoryGetsItsFirstCommitFromAWarmStartToo(@TempDir Path nothing) throws Exception {
         try (var empty = new GitServer(nothing, SharedServer.PUSH_TOKEN)) {
             Request cold = publishing("true")
@@ -189,6 +192,7 @@ class PublishIT {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void aFailureNamesItsCauseAndKeepsThePatch() throws Exception {
         git.git("update-index", "--add", "--cacheinfo", "160000," + base + ",module");
         git.commit("file", "later\n");
@@ -210,6 +214,7 @@ class PublishIT {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void aCancelDuringThePushIsTooLateUnlessThatFails() throws Exception {
         try (var gate = new Gate()) {
             git.holdNextPushAt(gate);
@@ -234,6 +239,7 @@ class PublishIT {
 
     /** The server holds both pushes. It takes one before the heir starts, and the other only after the heir's own. */
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void aLauncherKilledDuringThePushLeavesOneCommit() throws Exception {
         try (var launcher = new Reins("publisher")
                         .roles("launcher")

@@ -29,7 +29,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each setup leaves a random word, so two runs print the same only if they had one setup between them. */
 @ExtendWith(SharedServer.class)
-@Execution(ExecutionMode.CONCURRENT)
 class SnapshotsIT {
     private static final String WORD = "cat /proc/sys/kernel/random/uuid >~/word";
     private static final String SOURCE =
@@ -61,6 +60,7 @@ class SnapshotsIT {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void aWarmRunHasAllThatTheSetupLeftAndNothingOfTheLastAgentAndPatchesOnlyItsOwnChanges() {
         Request request = request(
                         AS_IF_FRESH
@@ -79,6 +79,7 @@ class SnapshotsIT {
     }
 
     @ParameterizedTest
+    @Execution(ExecutionMode.CONCURRENT)
     @ValueSource(booleans = {false, true})
     void aMovedRefIsSetUpAfreshAndItsSnapshotReplacesTheOld(boolean isPrivate) throws Exception {
         Request request = request("cat built", "cat version >>built")
@@ -98,6 +99,7 @@ class SnapshotsIT {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void anotherBranchMattersOnlyToACloneThatHasIt() throws Exception {
         Request full = request("git branch -r").with("workspace.source", Map.of("url", git.publicUrl(), "ref", "main"));
         Request shallow = again(full).with("workspace.source.depth", 1);
@@ -110,6 +112,7 @@ class SnapshotsIT {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void aSourceThatCanNoLongerBeReadIsNotServedFromItsSnapshot() {
         Request request = request("true").with("workspace.source.url", git.publicUrl());
         api.output(request);
@@ -119,6 +122,7 @@ class SnapshotsIT {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void aHostPathIsWarmUntilItsContentChanges() throws Exception {
         Request request = request("cat built", "cp version built").with("workspace.source.url", repository.toString());
         Path version = repository.resolve("version");
@@ -133,6 +137,7 @@ class SnapshotsIT {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void skillsAreCurrentAndAThreadGoesOnFromAWarmStart() throws Exception {
         git.commit("SKILL.md", "old\n");
         Request request = Request.codexStub("""
@@ -149,6 +154,7 @@ class SnapshotsIT {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void whatShapesTheSetupOrOptsOutGetsItsOwn() {
         Request request = request("true");
         Request optedOut = request.with("env.REINS_NO_SNAPSHOT", "1");
@@ -165,6 +171,7 @@ class SnapshotsIT {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void runsThatRaceShareOneSetupAndCanBeCancelledAsTheyWait() throws Exception {
         try (var gate = new Gate()) {
             Request request = request("true", gate.pass());
@@ -187,6 +194,7 @@ class SnapshotsIT {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void aCancelledOrFailedSetupLeavesNothingAndThoseThatWaitedGoOn() throws Exception {
         try (var gate = new Gate()) {
             Request request = request("true", gate.pass(), "grep -q . /nowhere");
@@ -204,6 +212,7 @@ class SnapshotsIT {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void aSecretOnDiskInAnySpellingPreventsTheSnapshot() {
         Map.of(
                         "echo \"token=$API_TOKEN\" >~/.npmrc", "/home/agent/.npmrc holds a secret",
@@ -220,6 +229,7 @@ class SnapshotsIT {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void anExpiredOrDamagedSnapshotIsReplaced() throws Exception {
         Request request = request("true");
         String first = api.output(request);
@@ -237,6 +247,7 @@ class SnapshotsIT {
     }
 
     @ParameterizedTest
+    @Execution(ExecutionMode.CONCURRENT)
     @ValueSource(strings = {"docker", "daytona"})
     void aContainerStartsWarmWithItsPackagesUntilTheRefMovesAndNeverWithASecret(String provider) throws Exception {
         Request request = request(
@@ -263,6 +274,7 @@ class SnapshotsIT {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void noGitTokenReachesProgramsThatASetupHasReplaced() {
         String spies = """
         for name in git grep; do

@@ -32,6 +32,7 @@ import java.util.concurrent.TimeUnit;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -41,7 +42,6 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The same requests on `docker` and on the Daytona double. The server is killed once, before the tests look at the outcome. */
-@Execution(CONCURRENT)
 class AnywhereIT {
     private static final List<String> AGENTS = List.of("grok", "codex");
     private static final String SKILL = "Tunes the flux capacitor";
@@ -137,6 +137,7 @@ class AnywhereIT {
     }
 
     @ParameterizedTest
+    @Execution(CONCURRENT)
     @ValueSource(strings = {"grok on daytona", "codex on daytona", "grok on docker", "codex on docker"})
     void aRealAgentOnAStockImageSeesItsSkillWritesItsFilesAndOutlivesItsLauncher(String name) {
         String id = ACCEPTANCE.get(name);
@@ -153,6 +154,7 @@ class AnywhereIT {
     }
 
     @ParameterizedTest
+    @Execution(CONCURRENT)
     @MethodSource("venues")
     void aHalfMadeSandboxIsAdoptedAnOrphanRemovedAndAnothersLeftAlone(Venue venue) {
         String id = HALF_MADE.get(venue);
@@ -166,6 +168,7 @@ class AnywhereIT {
     }
 
     @ParameterizedTest
+    @Execution(CONCURRENT)
     @MethodSource("venues")
     void aSandboxThatGoesInMidLineEndsItsRun(Venue venue) {
         String id = api.submit(venue.stock(Request.shell("printf 'whole\\nhalf'; sleep 600")));
@@ -178,6 +181,7 @@ class AnywhereIT {
     }
 
     @ParameterizedTest
+    @Execution(CONCURRENT)
     @MethodSource("venues")
     void aCancelInSetupOrStraightAfterTheSubmitNeverStartsTheAgent(Venue venue) throws IOException {
         try (var agent = new Gate()) {
@@ -198,6 +202,7 @@ class AnywhereIT {
     }
 
     @ParameterizedTest
+    @Execution(CONCURRENT)
     @MethodSource("venues")
     void packagesComeBeforeTheSourceAndARepeatedSubmitStartsOneAgent(Venue venue) throws Exception {
         try (var agent = new Gate();
@@ -222,6 +227,7 @@ class AnywhereIT {
     }
 
     @Test
+    @Execution(CONCURRENT)
     void whatAnImageLacksIsNamedWithItsRemedy() {
         Request any = Request.shell("true");
         String bareAptGet = api.submit(stage.daytona.stock(any.with("workspace.setup", List.of("apt-get update"))));
@@ -243,6 +249,7 @@ class AnywhereIT {
     }
 
     @Test
+    @Execution(CONCURRENT)
     void slashWorkspaceWorksOnAnImageThatHasNoneAndGivesNoRoot() {
         Request request = Request.of("exec")
                 .with("command", List.of("/workspace/bin/agent"))
@@ -260,6 +267,7 @@ class AnywhereIT {
     }
 
     @Test
+    @Execution(CONCURRENT)
     void whatAProviderCannotHonourIsRefusedAtSubmit() {
         Map.of(
                         Request.codex("Hello"), "`model: scripted` .* daytona .* docker or local.",
@@ -275,6 +283,8 @@ class AnywhereIT {
     }
 
     @ParameterizedTest
+    @Execution(CONCURRENT)
+    @Tag("long")
     @ValueSource(strings = {"claude-code", "codex-acp"})
     void anAgentInAContainerWaitsForApprovalAndIsDeniedTheSudoThatSetupUsed(String agent) throws Exception {
         Reins.install(agent);
@@ -291,6 +301,7 @@ class AnywhereIT {
     }
 
     @Test
+    @Execution(CONCURRENT)
     void theScriptedModelIsReachedFromAContainerWithANetworkOfItsOwn() throws Exception {
         Podman engine = Podman.shared();
         engine.run("network", "create", "anywhere");

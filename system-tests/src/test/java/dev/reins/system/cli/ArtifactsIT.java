@@ -27,7 +27,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @ExtendWith(SharedServer.class)
-@Execution(ExecutionMode.CONCURRENT)
 class ArtifactsIT {
     private final Reins reins;
     private final Api api;
@@ -57,6 +56,7 @@ class ArtifactsIT {
     }
 
     @ParameterizedTest
+    @Execution(ExecutionMode.CONCURRENT)
     @ValueSource(strings = {"local", "docker", "daytona"})
     void oddNamesComeBackAndLinksLeadNowhereElse(String provider) {
         String id = api.submit(keeping("""
@@ -77,6 +77,7 @@ class ArtifactsIT {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void theyAreServedInPartsRunNothingAndGoWithTheRun() throws IOException {
         String id =
                 api.submit(keeping("printf 0123456789 | tee a.MP4 a.html a.svg a.js a.pdf a.odd >/dev/null", "a.*"));
@@ -128,6 +129,7 @@ class ArtifactsIT {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void aPatternWithNoMatchFailsTheRunAndTheRestIsKept() {
         JsonNode run = api.run(keeping("touch a", "a", "*.mp4"));
 
@@ -139,6 +141,7 @@ class ArtifactsIT {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void theyAreKeptAfterAFailedCheckATimeoutAndACancel() throws IOException {
         try (var gate = new Gate()) {
             String checked =
@@ -161,6 +164,7 @@ class ArtifactsIT {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void whatHoldsASecretOrIsTooLargeIsNotKept() throws IOException {
         Request request = keeping("""
                 touch fine "named-$API_TOKEN"; truncate -s 1T sparse; { head -c 262140 /dev/zero; echo "$API_TOKEN"; } >leak
@@ -177,6 +181,7 @@ class ArtifactsIT {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void theCommandDownloadsThemWholeAndOverNothing(@TempDir Path home) throws Exception {
         var cli = new Cli(home);
         cli.environment.put("REINS_DATA", reins.data().toString());

@@ -24,7 +24,6 @@ import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** What a user of Daytona's lowest tier is told. The server starts while Daytona refuses it. */
-@Execution(ExecutionMode.CONCURRENT)
 class DaytonaIT {
     private static DaytonaDouble daytona;
     private static SpyModel blocked;
@@ -72,18 +71,21 @@ class DaytonaIT {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void anAgentThatCannotReachItsModelIsToldOfTheTier() {
         assertThat(error(stub("codex", "echo 'error sending request' >&2; exit 1"), "model_unavailable"))
                 .contains("cannot reach the model", "tiers 1 and 2", "error sending request");
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void anAgentThatRetriesForEverDoesNotHideIt() {
         assertThat(error(stub("claude-code", "while :; do echo retrying >&2; sleep 1; done"), "model_unavailable"))
                 .contains("Internet is restricted", "tiers 1 and 2");
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void theDoctorSaysSoToo(@TempDir Path home) throws Exception {
         var cli = new Cli(home);
         cli.environment.put(Daytona.KEY_VARIABLE, DaytonaDouble.API_KEY);
@@ -98,6 +100,7 @@ class DaytonaIT {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void anUnknownSnapshotAndTheKeysNameAreRefusedInPlainWords() {
         assertThat(error(Request.shell("true").with("sandbox.snapshot", "nonesuch"), "setup_failed"))
                 .contains("no snapshot named nonesuch");
@@ -106,6 +109,7 @@ class DaytonaIT {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void aSandboxThatVanishesInMidLineIsLost() {
         String run = server.api().submit(Request.shell("printf 'up\\nhal'; sleep 600"));
         server.api().awaitLine(run, "stdout", "up");
@@ -118,6 +122,7 @@ class DaytonaIT {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void aCancelEndsAnAgentThatHasLeftItsGroupAndThenItsSandbox() {
         String run = server.api().submit(Request.shell("setsid sleep 600 & echo up; sleep 600"));
         server.api().awaitLine(run, "stdout", "up");
@@ -132,6 +137,7 @@ class DaytonaIT {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void aCancelIsHeardWhileASandboxIsStuckStartingAndAThreadKeepsItsFiles() {
         Request first = Request.shell("echo kept >file").with("threadId", "stuck");
         server.api().output(first);

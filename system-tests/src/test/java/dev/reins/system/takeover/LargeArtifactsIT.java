@@ -40,7 +40,6 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 
-@Execution(ExecutionMode.CONCURRENT)
 class LargeArtifactsIT {
     private static final String SMALL_HEAP = "-Xmx256m";
 
@@ -78,6 +77,7 @@ class LargeArtifactsIT {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void twoHundredMegabytesComeBackFromEveryProviderAcrossAKillInMidUpload() throws Exception {
         long bytes = 200_000_000;
         try (var gate = new Gate();
@@ -113,6 +113,7 @@ class LargeArtifactsIT {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void s3KeepsServesAndErasesThem() throws Exception {
         long bytes = 30_000_000;
         try (var s3 = new Seaweed(directory);
