@@ -36,5 +36,9 @@
       <groupId>io.prometheus</groupId>
       <artifactId>prometheus-metrics-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.vertx</groupId>
+      <artifactId>vertx-auth-jwt</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -87,7 +87,7 @@ final class UpCommand implements Callable<Integer> {
         if (info.url() != null && info.token() != null) {
             System.out.println(
                     Terminal.standard().out().isScreen()
-                            ? "Console: " + new Endpoint(info.url(), info.token()).consoleLink()
+                            ? "Console: " + new Endpoint(info.url(), info.token(), info.ca()).consoleLink()
                             : "`%s` prints a link to the console.".formatted(data.commandLine("console")));
         }
     }

@@ -13,7 +13,9 @@ import java.util.function.Function;
 
 /** A run's AG-UI events over HTTP, and the endpoint for stock AG-UI clients. */
 final class EventRoutes {
-    private final CommandDesk desk;
+    static final String AG_UI = "/v1/ag-ui";
+
+private final CommandDesk desk;
     private final Viewers viewers;
 
     EventRoutes(CommandDesk desk, Viewers viewers) {
@@ -30,7 +32,7 @@ final class EventRoutes {
             stream(request, Access.run(request), after, parameters.flag("follow", true), Event.Names::of)
                     .onFailure(request::fail);
         });
-        router.post("/v1/ag-ui")
+        router.post(AG_UI)
                 .handler(request -> RunRoutes.body(request, JsonNode.class)
                         .map(AgUiInput::read)
                         .compose(input -> submit(request, input))

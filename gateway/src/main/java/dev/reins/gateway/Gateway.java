@@ -1,5 +1,11 @@
 package dev.reins.gateway;
 
+import dev.reins.schemas.Field;
+import java.util.List;
+
+import io.vertx.core.net.PemKeyCertOptions;
+import io.vertx.ext.web.Route;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.reins.artifacts.ArtifactStore;
@@ -21,13 +27,16 @@ public final class Gateway extends VerticleBase {
     /** Frames up to this size get an error that leaves the socket open; larger ones close it. */
     private static final int MAX_DECODED_FRAME_BYTES = 4 * RequestValidator.MAX_REQUEST_BYTES;
 
-    private final Cluster cluster;
+    private static final int MAX_HEADER_BYTES = 32 * 1024;
+
+private final Cluster cluster;
     private final GatewaySettings settings;
     private final ArtifactStore artifacts;
     private final Monitor monitor;
     private final Deque<Runnable> closers = new ConcurrentLinkedDeque<>();
 
     private volatile @Nullable RunBoard connected;
+private volatile @Nullable Router mounted;
 
     public Gateway(Cluster cluster, GatewaySettings settings, ArtifactStore artifacts, Monitor monitor) {
         this.cluster = cluster;
@@ -48,7 +57,12 @@ public final class Gateway extends VerticleBase {
         return requireNonNull(connected).checkReady();
     }
 
-    private Router connect() {
+    /** For a gateway that has started, so that every route can be checked. */
+public List<Route> routes() {
+return requireNonNull(mounted).getRoutes();
+}
+
+private Router connect() {
         var board = new RunBoard(cluster, context);
         closers.push(board::close);
         connected = board;
@@ -61,12 +75,15 @@ public final class Gateway extends VerticleBase {
         var requests = new RequestFinder(cluster);
         closers.push(requests::close);
         var viewers = new Viewers(context, board, reader, tail);
-        var access = new Access(settings.token());
+        var quotas = new Quotas(settings.limits());
+var signingKey = new SigningKey(cluster, context);
+var access = new Access(new Authenticator(settings, context, signingKey, quotas), quotas);
 
         Router router = Router.router(vertx);
         router.get("/healthz").handler(request -> request.end("ok\n"));
-        new MonitorRoutes(monitor).mount(router, access);
-        router.get("/v1/ws").handler(request -> SocketSession.accept(request, access, board, desk, viewers));
+new MonitorRoutes(monitor).mount(router, access);
+router.route("/v1/*").handler(new Origins(settings.allowedOrigins())::check).handler(access::identify);
+router.get("/v1/ws").handler(request -> SocketSession.accept(request, access, board, desk, viewers));
         router.route("/v1/*").handler(access::require);
         new RunRoutes(board, desk).mount(router);
         new StreamRoutes(viewers).mount(router);
@@ -75,12 +92,20 @@ public final class Gateway extends VerticleBase {
         new EventRoutes(desk, viewers).mount(router);
         new RequestRoute(board, requests).mount(router);
         new ConsoleRoutes().mount(router);
-        Problems.mount(router);
+        new TokenRoute(board, signingKey).mount(router);
+Problems.mount(router);
+mounted = router;
         return router;
     }
 
     private HttpServerOptions options() {
-        return new HttpServerOptions()
+        var options = new HttpServerOptions();
+if (settings.tls() != null) {
+options.setSsl(true).setUseAlpn(false).setKeyCertOptions(keyPair(settings.tls()));
+}
+return options
+// Room for a JWT with many claims.
+.setMaxHeaderSize(MAX_HEADER_BYTES)
                 .setHost(settings.host())
                 .setPort(settings.port())
                 .setTcpKeepAlive(true)
@@ -93,8 +118,18 @@ public final class Gateway extends VerticleBase {
                 .setPerFrameWebSocketCompressionSupported(false);
     }
 
-    @Override
-    public Future<?> stop() {
+    private PemKeyCertOptions keyPair(GatewaySettings.Tls tls) {
+var pair = new PemKeyCertOptions().setCertPath(tls.certificate()).setKeyPath(tls.key());
+try {
+pair.getKeyManagerFactory(vertx);
+return pair;
+} catch (Exception e) {
+throw Field.invalid("gateway.tls", "must name a certificate and its unencrypted key, as PEM files that this user can read (%s)".formatted(e.getMessage()));
+}
+}
+
+@Override
+public Future<?> stop() {
         return context.executeBlocking(() -> {
             closers.forEach(Runnable::run);
             return true;

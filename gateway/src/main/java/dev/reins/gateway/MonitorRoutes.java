@@ -23,7 +23,7 @@ final class MonitorRoutes {
 
     void mount(Router router, Access access) {
         router.get("/readyz").handler(this::readiness);
-        router.get("/metrics").handler(access::require).handler(this::metrics);
+        router.get("/metrics").handler(access::identify).handler(access::require).handler(this::metrics);
     }
 
     private void readiness(RoutingContext request) {
@@ -43,7 +43,7 @@ final class MonitorRoutes {
     private void metrics(RoutingContext request) {
         if (!Access.tenant(request).equals(RunKey.DEFAULT_TENANT)) {
             throw new Refusal(
-                    ErrorCode.UNAUTHORIZED,
+                    ErrorCode.FORBIDDEN,
                     "Metrics cover all tenants. Send the operator's token, from server.json in the data directory.");
         }
         onEventLoop(request, monitor.metrics())

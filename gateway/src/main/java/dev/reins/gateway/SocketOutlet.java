@@ -13,10 +13,12 @@ final class SocketOutlet implements Outlet {
     private final SocketWriter writer;
     private final @Nullable JsonNode id;
     private final String runId;
-    private final Runnable whenOver;
+    private final boolean showsRun;
+private final Runnable whenOver;
     private final byte[] head;
 
-    SocketOutlet(SocketWriter writer, @Nullable JsonNode id, String runId, Runnable whenOver) {
+    SocketOutlet(SocketWriter writer, @Nullable JsonNode id, String runId, boolean showsRun, Runnable whenOver) {
+this.showsRun = showsRun;
         this.writer = writer;
         this.id = id;
         this.runId = runId;
@@ -48,7 +50,8 @@ final class SocketOutlet implements Outlet {
     @Override
     public void end(Run run) {
         whenOver.run();
-        writer.send(SocketWriter.frame("end", id).put("runId", runId).putPOJO("run", run));
+        ObjectNode frame = SocketWriter.frame("end", id).put("runId", runId);
+writer.send(showsRun ? frame.putPOJO("run", run) : frame);
     }
 
     @Override

@@ -25,81 +25,108 @@ import org.jspecify.annotations.Nullable;
 
 /** One WebSocket client: reads its ops and keeps its attachments. Lives on the event loop. */
 final class SocketSession {
-    private static final Duration AUTH_PATIENCE = Duration.ofSeconds(10);
+    
     private static final Duration KEEP_ALIVE = Duration.ofSeconds(20);
     private static final short POLICY_VIOLATION = 1008;
     private static final int MAX_ATTACHMENTS = 1000;
     private static final int MAX_WATCHES = 32;
     private static final int MAX_OPS_UNDER_WAY = 64;
     private static final int MAX_ID_CHARS = 256;
+private static final int MAX_ANONYMOUS_ERRORS = 10;
 
     private final ServerWebSocket socket;
     private final SocketWriter writer;
-    private final Access access;
+    private final SocketPass pass;
     private final RunBoard board;
     private final CommandDesk desk;
     private final Viewers viewers;
-    private final Map<String, Viewer> attachments = new HashMap<>();
-    private final Map<Map<String, String>, SocketWatch> watches = new HashMap<>();
+    private final Map<String, Held> attachments = new HashMap<>();
+    private final Map<Map<String, String>, Held> watches = new HashMap<>();
     /** Each run's last op, which its next one waits for, so that a cancel cannot overtake its submit. */
     private final Map<String, Future<?>> lastOps = new HashMap<>();
 
     private final Runnable regulate = this::regulate;
-    private @Nullable String tenant;
-    private int opsUnderWay;
+    
+/** Which every later op waits for, since a JWT's keys may have to be fetched. */
+private Future<?> lastAuth = Future.succeededFuture();
+
+private int opsUnderWay;
+private int anonymousErrors;
+private boolean over;
+
+/** An attachment or a watch, and its place among the tenant's. */
+private record Held(Runnable stop, Runnable leave) {
+void close() {
+stop.run();
+leave.run();
+}
+}
 
     static void accept(RoutingContext request, Access access, RunBoard board, CommandDesk desk, Viewers viewers) {
-        String authorization = request.request().getHeader("Authorization");
-        String tenant = authorization == null ? null : access.tenantOfHeader(authorization);
+        
         if (!request.request().canUpgradeToWebSocket()) {
             throw new Refusal(ErrorCode.INVALID_REQUEST, "This path is a WebSocket. Connect with a WebSocket client.");
         }
-        request.request()
-                .toWebSocket()
-                .onSuccess(socket ->
-                        new SocketSession(socket, access, board, desk, viewers, tenant).listen(request.vertx()));
+        var pass = new SocketPass(access, request);
+Future.succeededFuture().compose(_ -> request.request().toWebSocket())
+.onSuccess(socket -> new SocketSession(socket, pass, board, desk, viewers).listen(request.vertx()))
+.onFailure(_ -> pass.close());
     }
 
     private SocketSession(
-            ServerWebSocket socket,
-            Access access,
-            RunBoard board,
-            CommandDesk desk,
-            Viewers viewers,
-            @Nullable String tenant) {
+            ServerWebSocket socket, SocketPass pass, RunBoard board, CommandDesk desk, Viewers viewers) {
         this.socket = socket;
         this.writer = new SocketWriter(socket);
-        this.access = access;
+        this.pass = pass;
         this.board = board;
         this.desk = desk;
         this.viewers = viewers;
-        this.tenant = tenant;
+        
     }
 
     private void listen(Vertx vertx) {
-        long authTimer = vertx.setTimer(AUTH_PATIENCE.toMillis(), _ -> {
-            if (tenant == null) {
-                socket.close(POLICY_VIOLATION, "No valid token was sent");
-            }
-        });
-        long pings = vertx.setPeriodic(KEEP_ALIVE.toMillis(), _ -> {
+        pass.start(this::dismiss);
+long pings = vertx.setPeriodic(KEEP_ALIVE.toMillis(), _ -> {
             if (!writer.isFull(regulate)) {
                 socket.writePing(Buffer.buffer());
             }
         });
         socket.textMessageHandler(text -> onFrame(text.getBytes(UTF_8)));
         socket.binaryMessageHandler(_ -> {
-            writer.sendError(null, null, new Refusal(ErrorCode.INVALID_REQUEST, "Send each op as a text frame."));
+            refuse(null, null, new Refusal(ErrorCode.INVALID_REQUEST, "Send each op as a text frame."));
             regulate();
         });
         socket.exceptionHandler(_ -> socket.close());
         socket.closeHandler(_ -> {
-            vertx.cancelTimer(authTimer);
             vertx.cancelTimer(pings);
-            attachments.values().forEach(Viewer::close);
-            watches.values().forEach(SocketWatch::close);
-        });
-    }
+stopStreams();
+pass.close();
+});
+}
+
+/** The streams stop at once, since a client can put off the closing. */
+private void dismiss() {
+stopStreams();
+if (!pass.isAnonymous()) {
+writer.sendError(null, null, Caller.expired());
+}
+socket.close(POLICY_VIOLATION, pass.isAnonymous() ? "No valid token was sent" : "The token has expired");
+}
+
+private void stopStreams() {
+over = true;
+attachments.values().forEach(Held::close);
+watches.values().forEach(Held::close);
+attachments.clear();
+watches.clear();
+}
+
+private void refuse(@Nullable JsonNode id, @Nullable String runId, Refusal why) {
+writer.sendError(id, runId, why);
+if (pass.isAnonymous() && ++anonymousErrors == MAX_ANONYMOUS_ERRORS) {
+dismiss();
+}
+}
 
     private void onFrame(byte[] frame) {
         JsonNode id = null;
@@ -114,7 +141,7 @@ final class SocketSession {
             id = document.get("id");
             enqueue(StrictReader.JSON.read(document, SocketMessage.class));
         } catch (Refusal refusal) {
-            writer.sendError(id, null, refusal);
+            refuse(id, null, refusal);
         }
         regulate();
     }
@@ -123,7 +150,12 @@ final class SocketSession {
         String named = message.request() != null ? message.request().runId() : message.runId();
         String runId = named != null && Field.isIdentifier(named) ? named : null;
         opsUnderWay++;
-        Future<?> op = lastOps.getOrDefault(runId, Future.succeededFuture()).transform(_ -> perform(message));
+        Future<?> auth = lastAuth;
+Future<?> op = lastOps.getOrDefault(runId, Future.succeededFuture())
+.transform(_ -> auth.transform(_ -> perform(message)));
+if (message.op() == SocketMessage.Op.AUTH) {
+lastAuth = op;
+}
         if (runId != null) {
             lastOps.put(runId, op);
         }
@@ -131,8 +163,7 @@ final class SocketSession {
             opsUnderWay--;
             lastOps.remove(runId, op);
             if (done.failed()) {
-                writer.sendError(
-                        message.id(),
+                refuse(message.id(),
                         done.cause() instanceof Undecided undecided ? undecided.runId() : runId,
                         Problems.explain(done.cause()));
             }
@@ -151,18 +182,20 @@ final class SocketSession {
 
     private Future<?> perform(SocketMessage message) {
         if (Field.present("op", message.op()) == SocketMessage.Op.AUTH) {
-            tenant = access.tenantOfToken(message.token());
-        }
-        if (tenant == null) {
-            throw new Refusal(
-                    ErrorCode.UNAUTHORIZED,
-                    "Send {\"op\":\"auth\",\"token\":TOKEN} first, with the token from server.json.");
-        }
-        return switch (message.op()) {
-            case AUTH -> ok(message);
-            case SUBMIT -> submit(tenant, message);
-            case ATTACH -> attach(runOf(tenant, message), message);
-            case DETACH -> {
+            return pass.authenticate(message.token()).compose(_ -> ok(message));
+}
+Caller caller = pass.admitOp();
+String tenant = caller.tenant();
+if (message.op() == SocketMessage.Op.ATTACH) {
+caller.checkMayRead(runOf(tenant, message).runId(), message.view() == SocketMessage.View.EVENTS ? Scope.EVENTS : Scope.JOURNAL);
+} else if (message.op() != SocketMessage.Op.DETACH) {
+caller.checkIsTenant();
+}
+return switch (message.op()) {
+case AUTH -> ok(message);
+case SUBMIT -> submit(caller, message);
+case ATTACH -> attach(caller, runOf(tenant, message), message);
+case DETACH -> {
                 detach(runOf(tenant, message).runId());
                 yield ok(message);
             }
@@ -177,17 +210,19 @@ final class SocketSession {
         };
     }
 
-    private Future<?> submit(String owner, SocketMessage message) {
-        checkRoomToAttach();
-        return desk.submit(owner, Field.present("request", message.request())).compose(submitted -> {
+    private Future<?> submit(Caller caller, SocketMessage message) {
+checkRoomToAttach();
+// Refused now if there is no place, rather than once the run has started.
+pass.takeAttachment().run();
+return desk.submit(caller.tenant(), Field.present("request", message.request())).compose(submitted -> {
             writer.send(SocketWriter.frame("run", message.id())
                     .putPOJO("run", submitted.state().run()));
-            return attach(submitted.state().key(), message);
+            return attach(caller, submitted.state().key(), message);
         });
     }
 
     /** Attaching again to a run moves its one cursor. */
-    private Future<?> attach(RunKey run, SocketMessage message) {
+    private Future<?> attach(Caller caller, RunKey run, SocketMessage message) {
         if (message.after() < 0) {
             throw Field.invalid("after", "must be 0 or more");
         }
@@ -203,16 +238,15 @@ final class SocketSession {
                     : new EntryFeed(EntryFormat.ARRAY_ITEMS, message.after());
             detach(run.runId());
             checkRoomToAttach();
-            if (!socket.isClosed()) {
-                attachments.put(
-                        run.runId(),
-                        viewers.open(
-                                range,
-                                feed,
-                                new SocketOutlet(
-                                        writer, message.id(), run.runId(), () -> attachments.remove(run.runId()))));
-            }
-            return range;
+            if (!over) {
+Runnable leave = pass.takeAttachment();
+var outlet = new SocketOutlet(writer, message.id(), run.runId(), caller.scopes().contains(Scope.RUN), () -> {
+attachments.remove(run.runId());
+leave.run();
+});
+attachments.put(run.runId(), new Held(viewers.open(range, feed, outlet)::close, leave));
+}
+return range;
         });
     }
 
@@ -226,16 +260,20 @@ final class SocketSession {
     }
 
     private void detach(String runId) {
-        Optional.ofNullable(attachments.remove(runId)).ifPresent(Viewer::close);
+        Optional.ofNullable(attachments.remove(runId)).ifPresent(Held::close);
     }
 
     private Future<?> watch(String owner, SocketMessage message) {
-        Optional.ofNullable(watches.remove(message.labels())).ifPresent(SocketWatch::close);
+        Optional.ofNullable(watches.remove(message.labels())).ifPresent(Held::close);
         if (watches.size() >= MAX_WATCHES) {
             throw new Refusal(
                     ErrorCode.TOO_LARGE, "A socket has at most %d watches. Open another.".formatted(MAX_WATCHES));
         }
-        watches.put(message.labels(), new SocketWatch(board, writer, message.id(), owner, message.labels()));
+        if (!over) {
+Runnable leave = pass.takeAttachment();
+var watch = new SocketWatch(board, writer, message.id(), owner, message.labels());
+watches.put(message.labels(), new Held(watch::close, leave));
+}
         return ok(message);
     }
 

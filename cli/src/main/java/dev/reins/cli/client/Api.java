@@ -1,5 +1,7 @@
 package dev.reins.cli.client;
 
+import java.util.Optional;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -66,10 +68,13 @@ public final class Api implements AutoCloseable {
         this.locator = locator;
         HttpClient.Builder builder =
                 HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(CONNECT_PATIENCE);
-        if (locator.get().url().startsWith("http:")) {
-            builder.sslContext(trustingNobody());
-        }
-        http = (locator.get().isLoopback() ? builder.proxy(HttpClient.Builder.NO_PROXY) : builder).build();
+Endpoint first = locator.get();
+if (first.url().startsWith("http:")) {
+builder.sslContext(trustingNobody());
+} else if (first.ca() != null) {
+builder.sslContext(Trust.only(first.ca()));
+}
+http = (first.isLoopback() ? builder.proxy(HttpClient.Builder.NO_PROXY) : builder).build();
     }
 
     /** The default context reads the system's certificates, which takes a tenth of a short command's time. */
@@ -99,7 +104,7 @@ public final class Api implements AutoCloseable {
             try {
                 return call("POST", "/v1/runs", Json.bytes(request));
             } catch (Refusal refusal) {
-                if (refusal.code() != ErrorCode.UNAVAILABLE) {
+                if (!mayPass(refusal)) {
                     throw refusal;
                 } else if (!patience.pause()) {
                     throw new Refusal(
@@ -270,7 +275,12 @@ public final class Api implements AutoCloseable {
         }
     }
 
-    static Refusal refusal(String code, String message) {
+    /** Whether the same call may well work in a moment. */
+static boolean mayPass(Refusal refusal) {
+return refusal.code() == ErrorCode.UNAVAILABLE || refusal.code() == ErrorCode.RATE_LIMITED;
+}
+
+static Refusal refusal(String code, String message) {
         return new Refusal(
                 Stream.of(ErrorCode.values())
                         .filter(known -> known.wireName().equals(code))

@@ -1,5 +1,11 @@
 package dev.reins.cli.client;
 
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+import java.security.cert.CertificateException;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -14,8 +20,8 @@ import java.net.URLEncoder;
 import java.util.Map;
 import java.util.Optional;
 
-/** A gateway's address, with no slash at its end, and the token for it. */
-public record Endpoint(String url, String token) {
+/** A gateway's address, with no slash at its end, the token for it, and perhaps the PEM file of its certificate authority. */
+public record Endpoint(String url, String token, @Nullable String ca) {
     /** What {@code REINS_URL} and {@code REINS_TOKEN} name, if the first is set. */
     public static Optional<Endpoint> fromEnvironment(Map<String, String> environment) {
         String url = environment.getOrDefault("REINS_URL", "").strip();
@@ -28,7 +34,8 @@ public record Endpoint(String url, String token) {
             throw Field.invalid(
                     "REINS_TOKEN", "must hold the token from the server's server.json when REINS_URL is set");
         }
-        return Optional.of(new Endpoint(url.replaceFirst("/+$", ""), token));
+        String ca = environment.getOrDefault("REINS_CA", "");
+return Optional.of(new Endpoint(url.replaceFirst("/+$", ""), token, ca.isEmpty() ? null : ca));
     }
 
     private static boolean isGatewayUrl(String url) {
@@ -59,7 +66,7 @@ public record Endpoint(String url, String token) {
                     "The server in %s runs no gateway. Name one with REINS_URL and REINS_TOKEN."
                             .formatted(data.root()));
         }
-        return new Endpoint(server.url(), server.token());
+        return new Endpoint(server.url(), server.token(), server.ca());
     }
 
     /** The token is in the fragment, which a browser sends to no server. */
@@ -76,6 +83,9 @@ public record Endpoint(String url, String token) {
     }
 
     Refusal unreachable(Throwable why) {
+if (Stream.iterate(why, Objects::nonNull, Throwable::getCause).anyMatch(CertificateException.class::isInstance)) {
+return new Refusal(ErrorCode.INVALID_REQUEST, "The certificate of %s is not trusted (%s). Use a name that it is for, and name a private authority's PEM file in REINS_CA, or in the server's gateway.tls.ca.".formatted(url, why.getMessage()));
+}
         return new Refusal(
                 ErrorCode.UNAVAILABLE,
                 "The server at %s does not answer (%s). Check the address, and that it is running."

@@ -40,7 +40,7 @@ public final class Follower {
                 }
                 return read(socket, reader);
             } catch (Refusal refusal) {
-                if (refusal.code() != ErrorCode.UNAVAILABLE) {
+                if (!Api.mayPass(refusal)) {
                     throw refusal;
                 }
                 pauseOrGiveUp(refusal);

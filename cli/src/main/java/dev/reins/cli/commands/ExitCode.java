@@ -17,7 +17,7 @@ public final class ExitCode {
 
     public static int of(Refusal refusal) {
         return switch (refusal.code()) {
-            case UNAVAILABLE, INTERNAL, QUEUE_FULL, ARTIFACT_MISSING, ARTIFACT_FAILED -> FAILED;
+            case UNAVAILABLE, INTERNAL, RATE_LIMITED, QUEUE_FULL, ARTIFACT_MISSING, ARTIFACT_FAILED -> FAILED;
             default -> BAD_USAGE;
         };
     }

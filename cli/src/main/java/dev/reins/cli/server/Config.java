@@ -41,7 +41,7 @@ public record Config(
         Retention retention,
         SnapshotSection snapshots,
         ArtifactSection artifacts,
-        Listener gateway,
+        GatewaySection gateway,
         Listener kafka,
         Health health,
         String topicPrefix) {
@@ -54,7 +54,7 @@ public record Config(
         retention = requireNonNullElse(retention, new Retention(null, null));
         snapshots = requireNonNullElse(snapshots, new SnapshotSection(null, null, null));
         artifacts = requireNonNullElse(artifacts, ArtifactSection.DEFAULT);
-        gateway = requireNonNullElse(gateway, Listener.DEFAULT);
+        gateway = requireNonNullElse(gateway, GatewaySection.DEFAULT);
         kafka = requireNonNullElse(kafka, Listener.DEFAULT);
         health = requireNonNullElse(health, new Health(Ports.LOOPBACK, null));
         topicPrefix = requireNonNullElse(topicPrefix, Cluster.DEFAULT_PREFIX);
@@ -111,7 +111,7 @@ public record Config(
         }
     }
 
-    public record Tenant(
+    public record Tenant(@Nullable String tokenSecret, @Nullable Integer requestsPerSecond, @Nullable Integer maxSockets, @Nullable Integer maxAttachments, 
             @Nullable Integer maxRunning, @Nullable Double dailyUsd) {}
 
     /** In days, which may be fractions. */
@@ -153,6 +153,7 @@ public record Config(
             reserved.add(providers.daytona().keyName());
         }
         reserved.addAll(artifacts.keyNames());
+tenants.values().stream().map(Tenant::tokenSecret).filter(Objects::nonNull).forEach(reserved::add);
         return new Vault(secrets, reserved, environment);
     }
 
@@ -213,11 +214,12 @@ public record Config(
         if (keyHolders.directory() != null) {
             checkAbsolute("keyHolders.directory", keyHolders.directory());
         }
-        if (keyHolders.host() != null && !keyHolders.host().matches("[A-Za-z0-9]([A-Za-z0-9.-]*[A-Za-z0-9])?")) {
-            throw Field.invalid("keyHolders.host", "must be a host name, with no scheme or port");
-        }
+        if (keyHolders.host() != null) {
+checkHostName("keyHolders.host", keyHolders.host());
+}
         providers.daytona().check(secrets);
         artifacts.check(secrets.keySet());
+gateway.check(tenants, secrets.keySet());
     }
 
     private static void checkDocker(DockerSettings docker) {
@@ -262,4 +264,10 @@ public record Config(
             throw Field.invalid(field, "must be an absolute path, not " + path);
         }
     }
+
+static void checkHostName(String field, String name) {
+if (!name.matches("[A-Za-z0-9]([A-Za-z0-9.-]*[A-Za-z0-9])?")) {
+throw Field.invalid(field, "must be a host name, with no scheme or port");
+}
+}
 }

@@ -24,8 +24,8 @@ final class KafkaNeeds {
             switch (role) {
                 case KAFKA -> add(needs, DESCRIBE_CONFIGS, Topic.values());
                 case GATEWAY -> {
-                    add(needs, READ, Topic.COMMANDS, Topic.JOURNAL, Topic.RUNS, Topic.REJECTIONS);
-                    add(needs, WRITE, Topic.COMMANDS);
+                    add(needs, READ, Topic.COMMANDS, Topic.JOURNAL, Topic.RUNS, Topic.REJECTIONS, Topic.KEYS);
+add(needs, WRITE, Topic.COMMANDS, Topic.KEYS);
                 }
                 case LAUNCHER -> {
                     add(needs, READ, Topic.JOURNAL, Topic.RUNS, Topic.ASSIGNMENTS);

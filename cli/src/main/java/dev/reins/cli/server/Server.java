@@ -43,7 +43,7 @@ public final class Server implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Server.class);
     private static final Duration STOP_PATIENCE = Duration.ofSeconds(20);
     private static final String IDENTITY = "identity.json";
-    private static final String TOKEN_VARIABLE = "REINS_GATEWAY_TOKEN";
+    
 
     private final ServerOptions options;
     private final DataDirectory data;
@@ -86,9 +86,8 @@ public final class Server implements AutoCloseable {
         started.push(data.lock());
         data.recordConfig(config);
         Identity identity = identity(config);
-        GatewaySettings gateway = has(Role.GATEWAY)
-                ? new GatewaySettings(config.gateway().host(), identity.gatewayPort(), token(identity))
-                : null;
+        String token = has(Role.GATEWAY) ? GatewaySection.token(System.getenv(), identity.token()) : null;
+GatewaySettings gateway = token == null ? null : config.gateway().settings(identity.gatewayPort(), token, config.tenants(), config.vault(System.getenv()));
         if (outside == null) {
             started.push(new EmbeddedBroker(
                     data.subdirectory("kafka"), config.kafka().host(), identity));
@@ -134,9 +133,9 @@ public final class Server implements AutoCloseable {
                     .toCompletableFuture());
         }
 
-        String url = gateway == null ? null : url(gateway);
+        String url = gateway == null ? null : config.gateway().url(gateway.port());
         var info = new ServerInfo(
-                ProcessHandle.current().pid(), url, gateway == null ? null : gateway.token(), clientFile.toString());
+                ProcessHandle.current().pid(), url, token, config.gateway().caFile(), clientFile.toString());
         Path infoFile = data.writePrivate(data.serverInfo().getFileName().toString(), Json.bytes(info));
         started.push(() -> Files.deleteIfExists(infoFile));
         LOG.info("Ready{} with roles {} and data in {}", url == null ? "" : " at " + url, options.roles(), data.root());
@@ -190,20 +189,7 @@ public final class Server implements AutoCloseable {
         return health;
     }
 
-    private static String token(Identity identity) {
-        String supplied = System.getenv().getOrDefault(TOKEN_VARIABLE, "").strip();
-        if (!supplied.matches("|\\p{Graph}{16,512}")) {
-            throw Field.invalid(
-                    TOKEN_VARIABLE,
-                    "must be 16 to 512 visible ASCII characters, such as `openssl rand -hex 24` prints. Unset it to have one generated");
-        }
-        return supplied.isEmpty() ? identity.token() : supplied;
-    }
-
-    private static String url(GatewaySettings gateway) {
-        boolean everywhere = Ports.own("gateway.host", gateway.host()).isAnyLocalAddress();
-        return "http://" + Ports.authority(everywhere ? Ports.LOOPBACK : gateway.host(), gateway.port());
-    }
+    
 
     private Identity identity(Config config) throws IOException {
         Path file = data.root().resolve(IDENTITY);

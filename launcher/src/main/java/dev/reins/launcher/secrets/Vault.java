@@ -43,7 +43,7 @@ public final class Vault {
         if (!allowed) {
             throw new Refusal(
                     ErrorCode.UNSUPPORTED,
-                    "This run may not use a secret named %s. List it for the run's tenant under `secrets` in the launcher's configuration; a model's or a provider's key cannot be named."
+                    "This run may not use a secret named %s. List it for the run's tenant under `secrets` in the launcher's configuration; a model's or a provider's key or a tenant's token cannot be named."
                             .formatted(name));
         }
         return forOperator(name);
@@ -56,7 +56,7 @@ public final class Vault {
                 : environment.getOrDefault(requireNonNull(secret.env()), "");
         String place = secret.file() != null
                 ? "the file " + secret.file()
-                : "the variable %s of the launcher".formatted(secret.env());
+                : "the variable %s of the server".formatted(secret.env());
         if (value.isEmpty()) {
             throw unusable(name, "%s is empty or not set".formatted(place));
         } else if (value.getBytes(UTF_8).length > MAX_SECRET_BYTES || value.indexOf('\0') >= 0) {

@@ -16,7 +16,9 @@ public enum Topic {
     /** The scheduler's word to the fold. */
     ADMISSIONS(true, Retention.WEEK),
     /** The fold's word to the eraser. */
-    ERASURES(false, Retention.WEEK);
+    ERASURES(false, Retention.WEEK),
+    /** The gateways' key for run tokens. */
+    KEYS(false, Retention.COMPACTED);
 
     public static final int MAX_RECORD_BYTES = 2 * 1024 * 1024;
 
