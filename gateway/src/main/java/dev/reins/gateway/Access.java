@@ -1,14 +1,14 @@
 package dev.reins.gateway;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.reins.schemas.Field;
 import dev.reins.schemas.RunKey;
 import io.vertx.core.Future;
-import io.vertx.ext.web.RoutingContext;
-import java.util.Optional;
-import static java.util.Objects.requireNonNull;
-
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
+import io.vertx.ext.web.RoutingContext;
+import java.util.Optional;
 
 /** Stands before the API's routes: finds who is calling, and holds them to their rights and limits. */
 record Access(Authenticator authenticator, Quotas quotas) {
@@ -25,10 +25,12 @@ record Access(Authenticator authenticator, Quotas quotas) {
             request.next();
             return;
         }
-        Future<Caller> caller = authenticator.identify(token, header == null, address(request)).map(found -> {
-            quotas.countRequest(found);
-            return found;
-        });
+        Future<Caller> caller = authenticator
+                .identify(token, header == null, address(request))
+                .map(found -> {
+                    quotas.countRequest(found);
+                    return found;
+                });
         // The body must not go by while keys are fetched.
         boolean paused = !caller.isComplete();
         if (paused) {
@@ -63,7 +65,8 @@ record Access(Authenticator authenticator, Quotas quotas) {
     private void admitStream(RoutingContext request, Caller caller) {
         Runnable leave = quotas.takeAttachment(caller);
         // With no last chunk, so that no client takes what it got for the whole.
-        Runnable forgetExpiry = caller.onExpiry(request.vertx(), () -> request.request().connection().close());
+        Runnable forgetExpiry = caller.onExpiry(
+                request.vertx(), () -> request.request().connection().close());
         request.addEndHandler(_ -> {
             leave.run();
             forgetExpiry.run();

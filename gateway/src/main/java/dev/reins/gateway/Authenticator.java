@@ -1,5 +1,7 @@
 package dev.reins.gateway;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.reins.schemas.ErrorCode;
 import dev.reins.schemas.Refusal;
 import dev.reins.schemas.Sha256;
@@ -8,7 +10,6 @@ import io.vertx.core.Future;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Turns a token of any kind into its caller. No message quotes a token. Used on the event loop. */
 final class Authenticator {

@@ -15,7 +15,7 @@ import java.util.function.Function;
 final class EventRoutes {
     static final String AG_UI = "/v1/ag-ui";
 
-private final CommandDesk desk;
+    private final CommandDesk desk;
     private final Viewers viewers;
 
     EventRoutes(CommandDesk desk, Viewers viewers) {

@@ -1,24 +1,22 @@
 package dev.reins.gateway;
 
-import dev.reins.schemas.Field;
-import java.util.List;
-
-import io.vertx.core.net.PemKeyCertOptions;
-import io.vertx.ext.web.Route;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.reins.artifacts.ArtifactStore;
 import dev.reins.journal.JournalReader;
 import dev.reins.journal.LiveTail;
 import dev.reins.journal.RequestFinder;
+import dev.reins.schemas.Field;
 import dev.reins.schemas.RequestValidator;
 import dev.reins.schemas.kafka.Cluster;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
 import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.net.PemKeyCertOptions;
+import io.vertx.ext.web.Route;
 import io.vertx.ext.web.Router;
 import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import org.jspecify.annotations.Nullable;
 
@@ -29,14 +27,14 @@ public final class Gateway extends VerticleBase {
 
     private static final int MAX_HEADER_BYTES = 32 * 1024;
 
-private final Cluster cluster;
+    private final Cluster cluster;
     private final GatewaySettings settings;
     private final ArtifactStore artifacts;
     private final Monitor monitor;
     private final Deque<Runnable> closers = new ConcurrentLinkedDeque<>();
 
     private volatile @Nullable RunBoard connected;
-private volatile @Nullable Router mounted;
+    private volatile @Nullable Router mounted;
 
     public Gateway(Cluster cluster, GatewaySettings settings, ArtifactStore artifacts, Monitor monitor) {
         this.cluster = cluster;
@@ -58,11 +56,11 @@ private volatile @Nullable Router mounted;
     }
 
     /** For a gateway that has started, so that every route can be checked. */
-public List<Route> routes() {
-return requireNonNull(mounted).getRoutes();
-}
+    public List<Route> routes() {
+        return requireNonNull(mounted).getRoutes();
+    }
 
-private Router connect() {
+    private Router connect() {
         var board = new RunBoard(cluster, context);
         closers.push(board::close);
         connected = board;
@@ -76,14 +74,16 @@ private Router connect() {
         closers.push(requests::close);
         var viewers = new Viewers(context, board, reader, tail);
         var quotas = new Quotas(settings.limits());
-var signingKey = new SigningKey(cluster, context);
-var access = new Access(new Authenticator(settings, context, signingKey, quotas), quotas);
+        var signingKey = new SigningKey(cluster, context);
+        var access = new Access(new Authenticator(settings, context, signingKey, quotas), quotas);
 
         Router router = Router.router(vertx);
         router.get("/healthz").handler(request -> request.end("ok\n"));
-new MonitorRoutes(monitor).mount(router, access);
-router.route("/v1/*").handler(new Origins(settings.allowedOrigins())::check).handler(access::identify);
-router.get("/v1/ws").handler(request -> SocketSession.accept(request, access, board, desk, viewers));
+        new MonitorRoutes(monitor).mount(router, access);
+        router.route("/v1/*")
+                .handler(new Origins(settings.allowedOrigins())::check)
+                .handler(access::identify);
+        router.get("/v1/ws").handler(request -> SocketSession.accept(request, access, board, desk, viewers));
         router.route("/v1/*").handler(access::require);
         new RunRoutes(board, desk).mount(router);
         new StreamRoutes(viewers).mount(router);
@@ -93,19 +93,19 @@ router.get("/v1/ws").handler(request -> SocketSession.accept(request, access, bo
         new RequestRoute(board, requests).mount(router);
         new ConsoleRoutes().mount(router);
         new TokenRoute(board, signingKey).mount(router);
-Problems.mount(router);
-mounted = router;
+        Problems.mount(router);
+        mounted = router;
         return router;
     }
 
     private HttpServerOptions options() {
         var options = new HttpServerOptions();
-if (settings.tls() != null) {
-options.setSsl(true).setUseAlpn(false).setKeyCertOptions(keyPair(settings.tls()));
-}
-return options
-// Room for a JWT with many claims.
-.setMaxHeaderSize(MAX_HEADER_BYTES)
+        if (settings.tls() != null) {
+            options.setSsl(true).setUseAlpn(false).setKeyCertOptions(keyPair(settings.tls()));
+        }
+        return options
+                // Room for a JWT with many claims.
+                .setMaxHeaderSize(MAX_HEADER_BYTES)
                 .setHost(settings.host())
                 .setPort(settings.port())
                 .setTcpKeepAlive(true)
@@ -119,17 +119,20 @@ return options
     }
 
     private PemKeyCertOptions keyPair(GatewaySettings.Tls tls) {
-var pair = new PemKeyCertOptions().setCertPath(tls.certificate()).setKeyPath(tls.key());
-try {
-pair.getKeyManagerFactory(vertx);
-return pair;
-} catch (Exception e) {
-throw Field.invalid("gateway.tls", "must name a certificate and its unencrypted key, as PEM files that this user can read (%s)".formatted(e.getMessage()));
-}
-}
+        var pair = new PemKeyCertOptions().setCertPath(tls.certificate()).setKeyPath(tls.key());
+        try {
+            pair.getKeyManagerFactory(vertx);
+            return pair;
+        } catch (Exception e) {
+            throw Field.invalid(
+                    "gateway.tls",
+                    "must name a certificate and its unencrypted key, as PEM files that this user can read (%s)"
+                            .formatted(e.getMessage()));
+        }
+    }
 
-@Override
-public Future<?> stop() {
+    @Override
+    public Future<?> stop() {
         return context.executeBlocking(() -> {
             closers.forEach(Runnable::run);
             return true;

@@ -21,7 +21,8 @@ public record GatewaySettings(
     public record Oidc(String issuer, String audience, String tenantClaim, Set<String> tenants) {
         /** Keys that travel in the clear could be swapped on the way. */
         public static boolean isSafeForKeys(String url) {
-            return url.matches("(https://[\\w.:\\[\\]-]+|http://(localhost|127\\.0\\.0\\.1|\\[::1])(:\\d+)?)(/[\\w.~%/:@?=&+-]*)?");
+            return url.matches(
+                    "(https://[\\w.:\\[\\]-]+|http://(localhost|127\\.0\\.0\\.1|\\[::1])(:\\d+)?)(/[\\w.~%/:@?=&+-]*)?");
         }
     }
 

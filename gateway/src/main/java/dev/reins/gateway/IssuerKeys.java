@@ -5,8 +5,18 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.reins.schemas.ErrorCode;
 import dev.reins.schemas.Json;
 import dev.reins.schemas.Refusal;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.json.JsonObject;
+import io.vertx.ext.auth.JWTOptions;
+import io.vertx.ext.auth.jwt.JWTAuth;
+import io.vertx.ext.auth.jwt.JWTAuthOptions;
 import java.io.IOException;
 import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandlers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -17,20 +27,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-
-import io.vertx.core.Context;
-import io.vertx.core.Future;
-import io.vertx.core.json.JsonObject;
-import io.vertx.ext.auth.JWTOptions;
-import io.vertx.ext.auth.jwt.JWTAuth;
-import io.vertx.ext.auth.jwt.JWTAuthOptions;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
-import java.net.http.HttpResponse.BodyHandlers;
-import java.util.concurrent.TimeoutException;
 
 /** An OIDC issuer's public keys, each as a verifier of signature, issuer and audience. Used on the event loop. */
 final class IssuerKeys {
@@ -91,7 +90,10 @@ final class IssuerKeys {
                 .andThen(outcome -> {
                     issuerIsDown = outcome.failed();
                     if (issuerIsDown) {
-                        LOG.warn("The keys of {} cannot be fetched: {}", oidc.issuer(), outcome.cause().getMessage());
+                        LOG.warn(
+                                "The keys of {} cannot be fetched: {}",
+                                oidc.issuer(),
+                                outcome.cause().getMessage());
                     } else {
                         byId = outcome.result();
                         fetchedAt = Instant.now();
@@ -100,12 +102,14 @@ final class IssuerKeys {
     }
 
     private Map<String, JWTAuth> download() {
-        HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+        HttpClient http =
+                HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
         try {
             JsonNode about = get(http, oidc.issuer().replaceFirst("/$", "") + "/.well-known/openid-configuration");
             String keysUrl = about.path("jwks_uri").asText();
             if (!about.path("issuer").asText().equals(oidc.issuer())) {
-                throw new IOException("it calls itself %s, which gateway.oidc.issuer must match".formatted(about.get("issuer")));
+                throw new IOException(
+                        "it calls itself %s, which gateway.oidc.issuer must match".formatted(about.get("issuer")));
             } else if (!GatewaySettings.Oidc.isSafeForKeys(keysUrl)) {
                 throw new IOException("its jwks_uri is not an https URL");
             }
@@ -121,15 +125,21 @@ final class IssuerKeys {
 
     /** A verifier has exactly one public key. With none it would take unsigned JWTs, and with a secret one forged ones. */
     private void add(JsonNode key, Map<String, JWTAuth> found) {
-        if (!PUBLIC_KEY_TYPES.contains(key.path("kty").asText()) || !key.path("use").asText("sig").equals("sig")) {
+        if (!PUBLIC_KEY_TYPES.contains(key.path("kty").asText())
+                || !key.path("use").asText("sig").equals("sig")) {
             return;
         }
-        var checks = new JWTOptions().setIssuer(oidc.issuer()).addAudience(oidc.audience()).setLeeway(CLOCK_LEEWAY_SECONDS);
+        var checks = new JWTOptions()
+                .setIssuer(oidc.issuer())
+                .addAudience(oidc.audience())
+                .setLeeway(CLOCK_LEEWAY_SECONDS);
         try {
-            var jwk = new JsonObject(((ObjectNode) key).retain(PUBLIC_KEY_FIELDS).toString());
+            var jwk =
+                    new JsonObject(((ObjectNode) key).retain(PUBLIC_KEY_FIELDS).toString());
             found.put(
                     key.path("kid").asText(),
-                    JWTAuth.create(context.owner(), new JWTAuthOptions().addJwk(jwk).setJWTOptions(checks)));
+                    JWTAuth.create(
+                            context.owner(), new JWTAuthOptions().addJwk(jwk).setJWTOptions(checks)));
         } catch (RuntimeException e) {
             LOG.warn("Skipping key {} of {}: {}", key.get("kid"), oidc.issuer(), e.toString());
         }

@@ -6,13 +6,12 @@ import dev.reins.schemas.Json;
 import dev.reins.schemas.Refusal;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
+import io.vertx.ext.auth.authentication.TokenCredentials;
 import java.io.IOException;
 import java.util.Base64;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-
-import io.vertx.ext.auth.authentication.TokenCredentials;
 
 /** Turns an OIDC issuer's JWT into the tenant that its claim names. */
 final class Jwts {
@@ -55,8 +54,9 @@ final class Jwts {
                 .distinct()
                 .toList();
         if (named.size() != 1) {
-            throw refused("must name, in its claim `%s`, exactly one tenant that the gateway's configuration opens to JWTs"
-                    .formatted(oidc.tenantClaim()));
+            throw refused(
+                    "must name, in its claim `%s`, exactly one tenant that the gateway's configuration opens to JWTs"
+                            .formatted(oidc.tenantClaim()));
         }
         return Caller.ofTenant(named.getFirst(), (long) (claims.path("exp").doubleValue() * 1000));
     }

@@ -23,7 +23,10 @@ final class MonitorRoutes {
 
     void mount(Router router, Access access) {
         router.get("/readyz").handler(this::readiness);
-        router.get("/metrics").handler(access::identify).handler(access::require).handler(this::metrics);
+        router.get("/metrics")
+                .handler(access::identify)
+                .handler(access::require)
+                .handler(this::metrics);
     }
 
     private void readiness(RoutingContext request) {

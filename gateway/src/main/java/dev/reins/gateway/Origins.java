@@ -2,16 +2,16 @@ package dev.reins.gateway;
 
 import dev.reins.schemas.ErrorCode;
 import dev.reins.schemas.Refusal;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.RoutingContext;
 import java.util.Set;
 
-import io.vertx.core.http.HttpMethod;
-import io.vertx.core.http.HttpServerRequest;
-
 /** Tells browsers which other sites' pages may use the API, and keeps the rest from opening a socket. */
 record Origins(Set<String> allowed) {
-    private static final String EXPOSED = "Location, Retry-After, ETag, Content-Range, Content-Disposition, Accept-Ranges";
+    private static final String EXPOSED =
+            "Location, Retry-After, ETag, Content-Range, Content-Disposition, Accept-Ranges";
 
     void check(RoutingContext request) {
         HttpServerRequest http = request.request();
@@ -19,7 +19,8 @@ record Origins(Set<String> allowed) {
         String origin = http.getHeader("Origin");
         boolean preflight = http.method().equals(HttpMethod.OPTIONS);
         if (origin != null && allowed.contains(origin)) {
-            response.putHeader("Access-Control-Allow-Origin", origin).putHeader("Access-Control-Expose-Headers", EXPOSED);
+            response.putHeader("Access-Control-Allow-Origin", origin)
+                    .putHeader("Access-Control-Expose-Headers", EXPOSED);
             if (preflight) {
                 response.putHeader("Access-Control-Allow-Methods", "GET, HEAD, POST, DELETE")
                         .putHeader("Access-Control-Allow-Headers", "Authorization, *")

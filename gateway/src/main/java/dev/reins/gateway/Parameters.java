@@ -14,7 +14,8 @@ final class Parameters {
     Parameters(RoutingContext request, String... known) {
         this.request = request;
         for (String name : request.queryParams().names()) {
-            if (!name.equalsIgnoreCase(Access.TOKEN_PARAMETER) && Stream.of(known).noneMatch(name::equalsIgnoreCase)) {
+            if (!name.equalsIgnoreCase(Access.TOKEN_PARAMETER)
+                    && Stream.of(known).noneMatch(name::equalsIgnoreCase)) {
                 throw Field.invalid(name, "is not a parameter here. There are " + String.join(", ", known));
             }
         }

@@ -82,10 +82,10 @@ final class Problems {
         }
         if (status == 401) {
             response.putHeader("WWW-Authenticate", "Bearer");
-} else if (status == 429) {
-// No rate is below one a second.
-response.putHeader("Retry-After", "1");
-}
+        } else if (status == 429) {
+            // No rate is below one a second.
+            response.putHeader("Retry-After", "1");
+        }
         response.setStatusCode(status)
                 .putHeader("Content-Type", "application/problem+json")
                 .end(Buffer.buffer(Json.bytes(problem)));
@@ -95,8 +95,8 @@ response.putHeader("Retry-After", "1");
         return switch (code) {
             case INVALID_REQUEST, UNSUPPORTED -> 400;
             case UNAUTHORIZED -> 401;
-case FORBIDDEN -> 403;
-case RATE_LIMITED -> 429;
+            case FORBIDDEN -> 403;
+            case RATE_LIMITED -> 429;
             case NOT_FOUND -> 404;
             case METHOD_NOT_ALLOWED -> 405;
             case CONFLICT, RUN_ERASED, RUN_NOT_FINISHED, PATCH_NOT_SAVED -> 409;

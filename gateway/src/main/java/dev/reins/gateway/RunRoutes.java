@@ -81,10 +81,10 @@ final class RunRoutes {
 
     /** JSON whatever its content type says, as curl's default is a form's. */
     static <T> Future<T> body(RoutingContext request, Class<T> type) {
-return bytes(request).map(body -> StrictReader.JSON.read(body, type));
-}
+        return bytes(request).map(body -> StrictReader.JSON.read(body, type));
+    }
 
-static Future<byte[]> bytes(RoutingContext request) {
+    static Future<byte[]> bytes(RoutingContext request) {
         Promise<Buffer> whole = Promise.promise();
         Buffer body = Buffer.buffer();
         long timer = request.vertx()

@@ -1,13 +1,13 @@
 package dev.reins.gateway;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.reins.schemas.ErrorCode;
 import dev.reins.schemas.Json;
 import dev.reins.schemas.Refusal;
+import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.util.Base64;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.security.GeneralSecurityException;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 

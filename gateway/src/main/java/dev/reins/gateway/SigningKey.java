@@ -1,5 +1,8 @@
 package dev.reins.gateway;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import dev.reins.schemas.kafka.Cluster;
 import dev.reins.schemas.kafka.Topic;
 import io.vertx.core.Context;
@@ -15,8 +18,6 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 /**
  * The installation's key for run tokens: the first record of the keys topic. Kafka is all that gateways share, and
@@ -51,7 +52,8 @@ final class SigningKey {
         }
         try (var consumer = cluster.consumer("keys", Map.of("fetch.max.wait.ms", "20"))) {
             consumer.assign(List.of(partition));
-            List<ConsumerRecord<byte[], byte[]>> records = consumer.poll(PATIENCE).records(partition);
+            List<ConsumerRecord<byte[], byte[]>> records =
+                    consumer.poll(PATIENCE).records(partition);
             if (records.isEmpty()) {
                 throw new KafkaException("No key was read from " + partition);
             }

@@ -14,11 +14,11 @@ final class SocketOutlet implements Outlet {
     private final @Nullable JsonNode id;
     private final String runId;
     private final boolean showsRun;
-private final Runnable whenOver;
+    private final Runnable whenOver;
     private final byte[] head;
 
     SocketOutlet(SocketWriter writer, @Nullable JsonNode id, String runId, boolean showsRun, Runnable whenOver) {
-this.showsRun = showsRun;
+        this.showsRun = showsRun;
         this.writer = writer;
         this.id = id;
         this.runId = runId;
@@ -51,7 +51,7 @@ this.showsRun = showsRun;
     public void end(Run run) {
         whenOver.run();
         ObjectNode frame = SocketWriter.frame("end", id).put("runId", runId);
-writer.send(showsRun ? frame.putPOJO("run", run) : frame);
+        writer.send(showsRun ? frame.putPOJO("run", run) : frame);
     }
 
     @Override

@@ -1,5 +1,8 @@
 package dev.reins.gateway;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.reins.schemas.ErrorCode;
 import dev.reins.schemas.Refusal;
 import io.vertx.core.Future;
@@ -7,8 +10,6 @@ import io.vertx.core.Vertx;
 import io.vertx.ext.web.RoutingContext;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 /** Who is on a socket, for how long, and the place that the socket takes. Lives on the event loop. */
 final class SocketPass implements AutoCloseable {
@@ -49,16 +50,19 @@ final class SocketPass implements AutoCloseable {
 
     /** A later token renews the first. It cannot change whose socket this is, as its attachments would stay. */
     Future<?> authenticate(@Nullable String token) {
-        return access.authenticator().identify(requireNonNullElse(token, ""), false, address).map(next -> {
-access.quotas().countRequest(next);
-            if (caller != null && !caller.hasSameRightsAs(next)) {
-                throw new Refusal(
-                        ErrorCode.FORBIDDEN, "This socket has a token with other rights. Open another for this one.");
-            } else if (!closed) {
-                admit(next);
-            }
-            return next;
-        });
+        return access.authenticator()
+                .identify(requireNonNullElse(token, ""), false, address)
+                .map(next -> {
+                    access.quotas().countRequest(next);
+                    if (caller != null && !caller.hasSameRightsAs(next)) {
+                        throw new Refusal(
+                                ErrorCode.FORBIDDEN,
+                                "This socket has a token with other rights. Open another for this one.");
+                    } else if (!closed) {
+                        admit(next);
+                    }
+                    return next;
+                });
     }
 
     private void admit(Caller next) {

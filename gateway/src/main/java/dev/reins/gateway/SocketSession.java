@@ -25,14 +25,14 @@ import org.jspecify.annotations.Nullable;
 
 /** One WebSocket client: reads its ops and keeps its attachments. Lives on the event loop. */
 final class SocketSession {
-    
+
     private static final Duration KEEP_ALIVE = Duration.ofSeconds(20);
     private static final short POLICY_VIOLATION = 1008;
     private static final int MAX_ATTACHMENTS = 1000;
     private static final int MAX_WATCHES = 32;
     private static final int MAX_OPS_UNDER_WAY = 64;
     private static final int MAX_ID_CHARS = 256;
-private static final int MAX_ANONYMOUS_ERRORS = 10;
+    private static final int MAX_ANONYMOUS_ERRORS = 10;
 
     private final ServerWebSocket socket;
     private final SocketWriter writer;
@@ -46,47 +46,46 @@ private static final int MAX_ANONYMOUS_ERRORS = 10;
     private final Map<String, Future<?>> lastOps = new HashMap<>();
 
     private final Runnable regulate = this::regulate;
-    
-/** Which every later op waits for, since a JWT's keys may have to be fetched. */
-private Future<?> lastAuth = Future.succeededFuture();
 
-private int opsUnderWay;
-private int anonymousErrors;
-private boolean over;
+    /** Which every later op waits for, since a JWT's keys may have to be fetched. */
+    private Future<?> lastAuth = Future.succeededFuture();
 
-/** An attachment or a watch, and its place among the tenant's. */
-private record Held(Runnable stop, Runnable leave) {
-void close() {
-stop.run();
-leave.run();
-}
-}
+    private int opsUnderWay;
+    private int anonymousErrors;
+    private boolean over;
+
+    /** An attachment or a watch, and its place among the tenant's. */
+    private record Held(Runnable stop, Runnable leave) {
+        void close() {
+            stop.run();
+            leave.run();
+        }
+    }
 
     static void accept(RoutingContext request, Access access, RunBoard board, CommandDesk desk, Viewers viewers) {
-        
+
         if (!request.request().canUpgradeToWebSocket()) {
             throw new Refusal(ErrorCode.INVALID_REQUEST, "This path is a WebSocket. Connect with a WebSocket client.");
         }
         var pass = new SocketPass(access, request);
-Future.succeededFuture().compose(_ -> request.request().toWebSocket())
-.onSuccess(socket -> new SocketSession(socket, pass, board, desk, viewers).listen(request.vertx()))
-.onFailure(_ -> pass.close());
+        Future.succeededFuture()
+                .compose(_ -> request.request().toWebSocket())
+                .onSuccess(socket -> new SocketSession(socket, pass, board, desk, viewers).listen(request.vertx()))
+                .onFailure(_ -> pass.close());
     }
 
-    private SocketSession(
-            ServerWebSocket socket, SocketPass pass, RunBoard board, CommandDesk desk, Viewers viewers) {
+    private SocketSession(ServerWebSocket socket, SocketPass pass, RunBoard board, CommandDesk desk, Viewers viewers) {
         this.socket = socket;
         this.writer = new SocketWriter(socket);
         this.pass = pass;
         this.board = board;
         this.desk = desk;
         this.viewers = viewers;
-        
     }
 
     private void listen(Vertx vertx) {
         pass.start(this::dismiss);
-long pings = vertx.setPeriodic(KEEP_ALIVE.toMillis(), _ -> {
+        long pings = vertx.setPeriodic(KEEP_ALIVE.toMillis(), _ -> {
             if (!writer.isFull(regulate)) {
                 socket.writePing(Buffer.buffer());
             }
@@ -99,34 +98,34 @@ long pings = vertx.setPeriodic(KEEP_ALIVE.toMillis(), _ -> {
         socket.exceptionHandler(_ -> socket.close());
         socket.closeHandler(_ -> {
             vertx.cancelTimer(pings);
-stopStreams();
-pass.close();
-});
-}
+            stopStreams();
+            pass.close();
+        });
+    }
 
-/** The streams stop at once, since a client can put off the closing. */
-private void dismiss() {
-stopStreams();
-if (!pass.isAnonymous()) {
-writer.sendError(null, null, Caller.expired());
-}
-socket.close(POLICY_VIOLATION, pass.isAnonymous() ? "No valid token was sent" : "The token has expired");
-}
+    /** The streams stop at once, since a client can put off the closing. */
+    private void dismiss() {
+        stopStreams();
+        if (!pass.isAnonymous()) {
+            writer.sendError(null, null, Caller.expired());
+        }
+        socket.close(POLICY_VIOLATION, pass.isAnonymous() ? "No valid token was sent" : "The token has expired");
+    }
 
-private void stopStreams() {
-over = true;
-attachments.values().forEach(Held::close);
-watches.values().forEach(Held::close);
-attachments.clear();
-watches.clear();
-}
+    private void stopStreams() {
+        over = true;
+        attachments.values().forEach(Held::close);
+        watches.values().forEach(Held::close);
+        attachments.clear();
+        watches.clear();
+    }
 
-private void refuse(@Nullable JsonNode id, @Nullable String runId, Refusal why) {
-writer.sendError(id, runId, why);
-if (pass.isAnonymous() && ++anonymousErrors == MAX_ANONYMOUS_ERRORS) {
-dismiss();
-}
-}
+    private void refuse(@Nullable JsonNode id, @Nullable String runId, Refusal why) {
+        writer.sendError(id, runId, why);
+        if (pass.isAnonymous() && ++anonymousErrors == MAX_ANONYMOUS_ERRORS) {
+            dismiss();
+        }
+    }
 
     private void onFrame(byte[] frame) {
         JsonNode id = null;
@@ -151,11 +150,11 @@ dismiss();
         String runId = named != null && Field.isIdentifier(named) ? named : null;
         opsUnderWay++;
         Future<?> auth = lastAuth;
-Future<?> op = lastOps.getOrDefault(runId, Future.succeededFuture())
-.transform(_ -> auth.transform(_ -> perform(message)));
-if (message.op() == SocketMessage.Op.AUTH) {
-lastAuth = op;
-}
+        Future<?> op = lastOps.getOrDefault(runId, Future.succeededFuture())
+                .transform(_ -> auth.transform(_ -> perform(message)));
+        if (message.op() == SocketMessage.Op.AUTH) {
+            lastAuth = op;
+        }
         if (runId != null) {
             lastOps.put(runId, op);
         }
@@ -163,7 +162,8 @@ lastAuth = op;
             opsUnderWay--;
             lastOps.remove(runId, op);
             if (done.failed()) {
-                refuse(message.id(),
+                refuse(
+                        message.id(),
                         done.cause() instanceof Undecided undecided ? undecided.runId() : runId,
                         Problems.explain(done.cause()));
             }
@@ -183,19 +183,21 @@ lastAuth = op;
     private Future<?> perform(SocketMessage message) {
         if (Field.present("op", message.op()) == SocketMessage.Op.AUTH) {
             return pass.authenticate(message.token()).compose(_ -> ok(message));
-}
-Caller caller = pass.admitOp();
-String tenant = caller.tenant();
-if (message.op() == SocketMessage.Op.ATTACH) {
-caller.checkMayRead(runOf(tenant, message).runId(), message.view() == SocketMessage.View.EVENTS ? Scope.EVENTS : Scope.JOURNAL);
-} else if (message.op() != SocketMessage.Op.DETACH) {
-caller.checkIsTenant();
-}
-return switch (message.op()) {
-case AUTH -> ok(message);
-case SUBMIT -> submit(caller, message);
-case ATTACH -> attach(caller, runOf(tenant, message), message);
-case DETACH -> {
+        }
+        Caller caller = pass.admitOp();
+        String tenant = caller.tenant();
+        if (message.op() == SocketMessage.Op.ATTACH) {
+            caller.checkMayRead(
+                    runOf(tenant, message).runId(),
+                    message.view() == SocketMessage.View.EVENTS ? Scope.EVENTS : Scope.JOURNAL);
+        } else if (message.op() != SocketMessage.Op.DETACH) {
+            caller.checkIsTenant();
+        }
+        return switch (message.op()) {
+            case AUTH -> ok(message);
+            case SUBMIT -> submit(caller, message);
+            case ATTACH -> attach(caller, runOf(tenant, message), message);
+            case DETACH -> {
                 detach(runOf(tenant, message).runId());
                 yield ok(message);
             }
@@ -211,14 +213,15 @@ case DETACH -> {
     }
 
     private Future<?> submit(Caller caller, SocketMessage message) {
-checkRoomToAttach();
-// Refused now if there is no place, rather than once the run has started.
-pass.takeAttachment().run();
-return desk.submit(caller.tenant(), Field.present("request", message.request())).compose(submitted -> {
-            writer.send(SocketWriter.frame("run", message.id())
-                    .putPOJO("run", submitted.state().run()));
-            return attach(caller, submitted.state().key(), message);
-        });
+        checkRoomToAttach();
+        // Refused now if there is no place, rather than once the run has started.
+        pass.takeAttachment().run();
+        return desk.submit(caller.tenant(), Field.present("request", message.request()))
+                .compose(submitted -> {
+                    writer.send(SocketWriter.frame("run", message.id())
+                            .putPOJO("run", submitted.state().run()));
+                    return attach(caller, submitted.state().key(), message);
+                });
     }
 
     /** Attaching again to a run moves its one cursor. */
@@ -239,14 +242,15 @@ return desk.submit(caller.tenant(), Field.present("request", message.request()))
             detach(run.runId());
             checkRoomToAttach();
             if (!over) {
-Runnable leave = pass.takeAttachment();
-var outlet = new SocketOutlet(writer, message.id(), run.runId(), caller.scopes().contains(Scope.RUN), () -> {
-attachments.remove(run.runId());
-leave.run();
-});
-attachments.put(run.runId(), new Held(viewers.open(range, feed, outlet)::close, leave));
-}
-return range;
+                Runnable leave = pass.takeAttachment();
+                var outlet = new SocketOutlet(
+                        writer, message.id(), run.runId(), caller.scopes().contains(Scope.RUN), () -> {
+                            attachments.remove(run.runId());
+                            leave.run();
+                        });
+                attachments.put(run.runId(), new Held(viewers.open(range, feed, outlet)::close, leave));
+            }
+            return range;
         });
     }
 
@@ -270,10 +274,10 @@ return range;
                     ErrorCode.TOO_LARGE, "A socket has at most %d watches. Open another.".formatted(MAX_WATCHES));
         }
         if (!over) {
-Runnable leave = pass.takeAttachment();
-var watch = new SocketWatch(board, writer, message.id(), owner, message.labels());
-watches.put(message.labels(), new Held(watch::close, leave));
-}
+            Runnable leave = pass.takeAttachment();
+            var watch = new SocketWatch(board, writer, message.id(), owner, message.labels());
+            watches.put(message.labels(), new Held(watch::close, leave));
+        }
         return ok(message);
     }
 

@@ -1,5 +1,8 @@
 package dev.reins.gateway;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.reins.schemas.Field;
 import dev.reins.schemas.RunKey;
 import dev.reins.schemas.StrictReader;
@@ -9,8 +12,6 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 /** Makes read-only tokens for one run. */
 final class TokenRoute {
@@ -54,6 +55,8 @@ final class TokenRoute {
                 : wish.scopes().stream().distinct().sorted().toList();
         Instant end = Instant.now().plusSeconds(ttl).truncatedTo(ChronoUnit.MILLIS);
         return new Issued(
-                RunTokens.write(new Caller(run.tenant(), run.runId(), scopes, end.toEpochMilli()), secret), scopes, end);
+                RunTokens.write(new Caller(run.tenant(), run.runId(), scopes, end.toEpochMilli()), secret),
+                scopes,
+                end);
     }
 }

@@ -1,7 +1,5 @@
 package dev.reins.cli.client;
 
-import java.util.Optional;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -68,13 +66,13 @@ public final class Api implements AutoCloseable {
         this.locator = locator;
         HttpClient.Builder builder =
                 HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(CONNECT_PATIENCE);
-Endpoint first = locator.get();
-if (first.url().startsWith("http:")) {
-builder.sslContext(trustingNobody());
-} else if (first.ca() != null) {
-builder.sslContext(Trust.only(first.ca()));
-}
-http = (first.isLoopback() ? builder.proxy(HttpClient.Builder.NO_PROXY) : builder).build();
+        Endpoint first = locator.get();
+        if (first.url().startsWith("http:")) {
+            builder.sslContext(trustingNobody());
+        } else if (first.ca() != null) {
+            builder.sslContext(Trust.only(first.ca()));
+        }
+        http = (first.isLoopback() ? builder.proxy(HttpClient.Builder.NO_PROXY) : builder).build();
     }
 
     /** The default context reads the system's certificates, which takes a tenth of a short command's time. */
@@ -276,11 +274,11 @@ http = (first.isLoopback() ? builder.proxy(HttpClient.Builder.NO_PROXY) : builde
     }
 
     /** Whether the same call may well work in a moment. */
-static boolean mayPass(Refusal refusal) {
-return refusal.code() == ErrorCode.UNAVAILABLE || refusal.code() == ErrorCode.RATE_LIMITED;
-}
+    static boolean mayPass(Refusal refusal) {
+        return refusal.code() == ErrorCode.UNAVAILABLE || refusal.code() == ErrorCode.RATE_LIMITED;
+    }
 
-static Refusal refusal(String code, String message) {
+    static Refusal refusal(String code, String message) {
         return new Refusal(
                 Stream.of(ErrorCode.values())
                         .filter(known -> known.wireName().equals(code))

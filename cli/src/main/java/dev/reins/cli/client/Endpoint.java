@@ -1,11 +1,5 @@
 package dev.reins.cli.client;
 
-import java.util.Objects;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-
-import java.security.cert.CertificateException;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -17,8 +11,12 @@ import dev.reins.schemas.Refusal;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URLEncoder;
+import java.security.cert.CertificateException;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A gateway's address, with no slash at its end, the token for it, and perhaps the PEM file of its certificate authority. */
 public record Endpoint(String url, String token, @Nullable String ca) {
@@ -35,7 +33,7 @@ public record Endpoint(String url, String token, @Nullable String ca) {
                     "REINS_TOKEN", "must hold the token from the server's server.json when REINS_URL is set");
         }
         String ca = environment.getOrDefault("REINS_CA", "");
-return Optional.of(new Endpoint(url.replaceFirst("/+$", ""), token, ca.isEmpty() ? null : ca));
+        return Optional.of(new Endpoint(url.replaceFirst("/+$", ""), token, ca.isEmpty() ? null : ca));
     }
 
     private static boolean isGatewayUrl(String url) {
@@ -83,9 +81,13 @@ return Optional.of(new Endpoint(url.replaceFirst("/+$", ""), token, ca.isEmpty()
     }
 
     Refusal unreachable(Throwable why) {
-if (Stream.iterate(why, Objects::nonNull, Throwable::getCause).anyMatch(CertificateException.class::isInstance)) {
-return new Refusal(ErrorCode.INVALID_REQUEST, "The certificate of %s is not trusted (%s). Use a name that it is for, and name a private authority's PEM file in REINS_CA, or in the server's gateway.tls.ca.".formatted(url, why.getMessage()));
-}
+        if (Stream.iterate(why, Objects::nonNull, Throwable::getCause)
+                .anyMatch(CertificateException.class::isInstance)) {
+            return new Refusal(
+                    ErrorCode.INVALID_REQUEST,
+                    "The certificate of %s is not trusted (%s). Use a name that it is for, and name a private authority's PEM file in REINS_CA, or in the server's gateway.tls.ca."
+                            .formatted(url, why.getMessage()));
+        }
         return new Refusal(
                 ErrorCode.UNAVAILABLE,
                 "The server at %s does not answer (%s). Check the address, and that it is running."

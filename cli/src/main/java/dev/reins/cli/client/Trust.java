@@ -1,13 +1,13 @@
 package dev.reins.cli.client;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.reins.schemas.ErrorCode;
 import dev.reins.schemas.Refusal;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.Certificate;
@@ -23,7 +23,8 @@ public final class Trust {
     /** Trusts the certificates of this PEM file, and no others. */
     public static SSLContext only(String pemFile) {
         try {
-            byte[] pem = Files.readString(Path.of(pemFile)).replace("\uFEFF", "").getBytes(UTF_8);
+            byte[] pem =
+                    Files.readString(Path.of(pemFile)).replace("\uFEFF", "").getBytes(UTF_8);
             KeyStore trusted = KeyStore.getInstance(KeyStore.getDefaultType());
             trusted.load(null, null);
             for (Certificate certificate :

@@ -111,8 +111,13 @@ public record Config(
         }
     }
 
-    public record Tenant(@Nullable String tokenSecret, @Nullable Integer requestsPerSecond, @Nullable Integer maxSockets, @Nullable Integer maxAttachments, 
-            @Nullable Integer maxRunning, @Nullable Double dailyUsd) {}
+    public record Tenant(
+            @Nullable String tokenSecret,
+            @Nullable Integer requestsPerSecond,
+            @Nullable Integer maxSockets,
+            @Nullable Integer maxAttachments,
+            @Nullable Integer maxRunning,
+            @Nullable Double dailyUsd) {}
 
     /** In days, which may be fractions. */
     public record Retention(
@@ -153,7 +158,10 @@ public record Config(
             reserved.add(providers.daytona().keyName());
         }
         reserved.addAll(artifacts.keyNames());
-tenants.values().stream().map(Tenant::tokenSecret).filter(Objects::nonNull).forEach(reserved::add);
+        tenants.values().stream()
+                .map(Tenant::tokenSecret)
+                .filter(Objects::nonNull)
+                .forEach(reserved::add);
         return new Vault(secrets, reserved, environment);
     }
 
@@ -215,11 +223,11 @@ tenants.values().stream().map(Tenant::tokenSecret).filter(Objects::nonNull).forE
             checkAbsolute("keyHolders.directory", keyHolders.directory());
         }
         if (keyHolders.host() != null) {
-checkHostName("keyHolders.host", keyHolders.host());
-}
+            checkHostName("keyHolders.host", keyHolders.host());
+        }
         providers.daytona().check(secrets);
         artifacts.check(secrets.keySet());
-gateway.check(tenants, secrets.keySet());
+        gateway.check(tenants, secrets.keySet());
     }
 
     private static void checkDocker(DockerSettings docker) {
@@ -265,9 +273,9 @@ gateway.check(tenants, secrets.keySet());
         }
     }
 
-static void checkHostName(String field, String name) {
-if (!name.matches("[A-Za-z0-9]([A-Za-z0-9.-]*[A-Za-z0-9])?")) {
-throw Field.invalid(field, "must be a host name, with no scheme or port");
-}
-}
+    static void checkHostName(String field, String name) {
+        if (!name.matches("[A-Za-z0-9]([A-Za-z0-9.-]*[A-Za-z0-9])?")) {
+            throw Field.invalid(field, "must be a host name, with no scheme or port");
+        }
+    }
 }

@@ -1,5 +1,8 @@
 package dev.reins.cli.server;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.reins.gateway.GatewaySettings;
 import dev.reins.launcher.secrets.Vault;
 import dev.reins.schemas.Field;
@@ -14,8 +17,6 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 /** The configuration's {@code gateway}. */
 public record GatewaySection(
@@ -28,14 +29,19 @@ public record GatewaySection(
     static final GatewaySection DEFAULT = new GatewaySection(Ports.LOOPBACK, null, null, List.of(), null, null);
     static final String TOKEN_VARIABLE = "REINS_GATEWAY_TOKEN";
     private static final Pattern TOKEN = Pattern.compile("\\p{Graph}{16,512}");
-    private static final String TOKEN_RULE = "16 to 512 visible ASCII characters, such as `openssl rand -hex 24` prints";
+    private static final String TOKEN_RULE =
+            "16 to 512 visible ASCII characters, such as `openssl rand -hex 24` prints";
 
     public GatewaySection {
         host = requireNonNullElse(host, Ports.LOOPBACK);
     }
 
     /** The last two are for clients on this host: whom they trust, and the name that they use. */
-    public record Tls(@Nullable String certificate, @Nullable String key, @Nullable String ca, @Nullable String hostname) {
+    public record Tls(
+            @Nullable String certificate,
+            @Nullable String key,
+            @Nullable String ca,
+            @Nullable String hostname) {
         private void check() {
             Config.checkAbsolute("gateway.tls.certificate", Field.present("gateway.tls.certificate", certificate));
             Config.checkAbsolute("gateway.tls.key", Field.present("gateway.tls.key", key));
@@ -69,7 +75,10 @@ public record GatewaySection(
                 tenants.remove(RunKey.DEFAULT_TENANT);
             }
             return new GatewaySettings.Oidc(
-                    requireNonNull(issuer), requireNonNull(audience), requireNonNullElse(tenantClaim, "tenant"), tenants);
+                    requireNonNull(issuer),
+                    requireNonNull(audience),
+                    requireNonNullElse(tenantClaim, "tenant"),
+                    tenants);
         }
     }
 
@@ -89,7 +98,9 @@ public record GatewaySection(
                 port,
                 tokens(defaultToken, tenants, vault),
                 oidc == null ? null : oidc.settings(tenants.keySet()),
-                tls == null ? null : new GatewaySettings.Tls(requireNonNull(tls.certificate()), requireNonNull(tls.key())),
+                tls == null
+                        ? null
+                        : new GatewaySettings.Tls(requireNonNull(tls.certificate()), requireNonNull(tls.key())),
                 allowedOrigins.stream().map(GatewaySection::asBrowsersSendIt).collect(Collectors.toSet()),
                 new GatewaySettings.Limits(
                         tenants.entrySet().stream()
@@ -106,11 +117,13 @@ public record GatewaySection(
                 : "https://" + Ports.authority(requireNonNullElse(tls.hostname(), name), port);
     }
 
-    @Nullable String caFile() {
+    @Nullable
+    String caFile() {
         return tls == null ? null : tls.ca();
     }
 
-    @Nullable String keyFile() {
+    @Nullable
+    String keyFile() {
         return tls == null ? null : tls.key();
     }
 

@@ -25,7 +25,7 @@ final class KafkaNeeds {
                 case KAFKA -> add(needs, DESCRIBE_CONFIGS, Topic.values());
                 case GATEWAY -> {
                     add(needs, READ, Topic.COMMANDS, Topic.JOURNAL, Topic.RUNS, Topic.REJECTIONS, Topic.KEYS);
-add(needs, WRITE, Topic.COMMANDS, Topic.KEYS);
+                    add(needs, WRITE, Topic.COMMANDS, Topic.KEYS);
                 }
                 case LAUNCHER -> {
                     add(needs, READ, Topic.JOURNAL, Topic.RUNS, Topic.ASSIGNMENTS);

@@ -52,7 +52,9 @@ public final class LauncherWiring {
                         Stream.of(data.root(), configFile, kafkaFile).filter(Objects::nonNull),
                         Stream.concat(
                                         Stream.of(
-                                                config.keyHolders().directory(), config.gateway().keyFile(), config.artifacts().directory()),
+                                                config.keyHolders().directory(),
+                                                config.gateway().keyFile(),
+                                                config.artifacts().directory()),
                                         config.secrets().values().stream().map(Vault.Secret::file))
                                 .filter(Objects::nonNull)
                                 .map(Path::of))

@@ -43,7 +43,6 @@ public final class Server implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Server.class);
     private static final Duration STOP_PATIENCE = Duration.ofSeconds(20);
     private static final String IDENTITY = "identity.json";
-    
 
     private final ServerOptions options;
     private final DataDirectory data;
@@ -87,7 +86,10 @@ public final class Server implements AutoCloseable {
         data.recordConfig(config);
         Identity identity = identity(config);
         String token = has(Role.GATEWAY) ? GatewaySection.token(System.getenv(), identity.token()) : null;
-GatewaySettings gateway = token == null ? null : config.gateway().settings(identity.gatewayPort(), token, config.tenants(), config.vault(System.getenv()));
+        GatewaySettings gateway = token == null
+                ? null
+                : config.gateway()
+                        .settings(identity.gatewayPort(), token, config.tenants(), config.vault(System.getenv()));
         if (outside == null) {
             started.push(new EmbeddedBroker(
                     data.subdirectory("kafka"), config.kafka().host(), identity));
@@ -188,8 +190,6 @@ GatewaySettings gateway = token == null ? null : config.gateway().settings(ident
         Cluster.await(Future.all(deployments).toCompletionStage().toCompletableFuture());
         return health;
     }
-
-    
 
     private Identity identity(Config config) throws IOException {
         Path file = data.root().resolve(IDENTITY);
