@@ -51,6 +51,8 @@
         <include>CHANGELOG.md</include>
         <include>docs/**</include>
         <include>examples/**</include>
+        <!-- The examples name it for editors. -->
+        <include>gateway/src/main/resources/specs/request.schema.json</include>
       </includes>
       <excludes>
         <exclude>**/node_modules/**</exclude>

@@ -2,25 +2,17 @@
 //   LINK                    what `reins console` printed, for a gateway that it kills and starts when asked
 //   OTHER_URL, OTHER_TOKEN  another gateway of the same cluster, which stays up
 import assert from 'node:assert/strict'
-import { execFileSync } from 'node:child_process'
 import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
 import { setTimeout as pause } from 'node:timers/promises'
-import { chromium } from 'playwright-core'
+import { launch } from './chromium.mjs'
 
 const { LINK, OTHER_URL, OTHER_TOKEN } = process.env
 const [home, token] = LINK.split('#token=')
 const MARKUP = '<img src=x onerror=alert(1)>'
 const PATIENCE_MS = 60_000
 
-const browser = await chromium.launch({
-  executablePath: execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim(),
-  args: [
-    '--disable-background-networking',
-    '--no-proxy-server',
-    '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
-  ],
-})
+const browser = await launch()
 const context = await browser.newContext()
 context.setDefaultTimeout(PATIENCE_MS)
 /** Whatever a page logs as an error, throws, or opens as a dialog. */

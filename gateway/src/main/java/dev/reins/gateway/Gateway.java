@@ -85,6 +85,7 @@ public final class Gateway extends VerticleBase {
                 .handler(access::identify);
         router.get("/v1/ws").handler(request -> SocketSession.accept(request, access, board, desk, viewers));
         router.route("/v1/*").handler(access::require);
+        SpecRoutes.mount(router);
         new RunRoutes(board, desk).mount(router);
         new StreamRoutes(viewers).mount(router);
         new PatchRoute(viewers).mount(router);

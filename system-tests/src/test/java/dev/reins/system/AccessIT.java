@@ -17,6 +17,7 @@ import dev.reins.system.fixture.Gate;
 import dev.reins.system.fixture.Issuer;
 import dev.reins.system.fixture.Reins;
 import dev.reins.system.fixture.Request;
+import dev.reins.system.specs.Spec;
 import io.vertx.core.Vertx;
 import io.vertx.ext.web.Route;
 import java.io.IOException;
@@ -123,6 +124,23 @@ class AccessIT {
         issuer.close();
     }
 
+    /** Here because a process can have only one gateway, and this is the one whose router can be seen. */
+    @Test
+    void theRouterHasExactlyTheOperationsOfTheOpenApiFile() {
+        List<String> mounted = second.routes().stream()
+                .filter(route -> route.methods() != null)
+                .flatMap(route -> route.methods().stream().map(method -> method + " " + template(route)))
+                .toList();
+
+        assertThat(mounted).hasSameElementsAs(Spec.served(acme, "/openapi.json").operations());
+    }
+
+    private static String template(Route route) {
+        return route.getPath() == null
+                ? route.getName().replaceFirst("\\(\\?<(\\w+)>.*", "{$1}")
+                : route.getPath().replaceAll(":(\\w+)", "{$1}") + (route.isExactPath() ? "" : "{path}");
+    }
+
     @Test
     void noRouteGivesAnyoneWhatIsNotTheirs() {
         Map<String, String> readers = new HashMap<>();
@@ -135,7 +153,7 @@ class AccessIT {
         List<String> open = new ArrayList<>();
         for (Route route :
                 second.routes().stream().filter(it -> it.methods() != null).toList()) {
-            if (route.getName().matches("/|/healthz|/readyz|/v1/ws|/console/.*")) {
+            if (route.getName().matches("/|/healthz|/readyz|/v1/ws|/console/.*|/[a-z.]+\\.json")) {
                 open.add(route.getName());
                 continue;
             }
@@ -145,7 +163,7 @@ class AccessIT {
                     .replaceFirst("/$", "/a");
             route.methods().forEach(method -> walk(method.name(), path, readers));
         }
-        assertThat(open).hasSize(5);
+        assertThat(open).hasSize(8);
         acme.awaitEnd(RUN, "succeeded");
         assertThat(other.get("/v1/counts").json().path("queued").asInt()).isZero();
         other.get("/metrics").problem(403, "forbidden");

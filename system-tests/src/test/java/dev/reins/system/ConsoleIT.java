@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.reins.system.fixture.Answer;
 import dev.reins.system.fixture.Api;
+import dev.reins.system.fixture.Chromium;
 import dev.reins.system.fixture.Exited;
-import dev.reins.system.fixture.NodeProject;
 import dev.reins.system.fixture.Reins;
 import dev.reins.system.fixture.SharedServer;
 import java.io.BufferedReader;
@@ -26,8 +26,7 @@ class ConsoleIT {
                 .config("artifacts: { directory: '%s' }".formatted(reins.data().resolve("artifacts")))
                 .launch()) {
             Reins.install("codex");
-            ProcessBuilder scenes =
-                    new NodeProject("console").script("scenes.mjs").redirectErrorStream(true);
+            ProcessBuilder scenes = Chromium.script("scenes.mjs").redirectErrorStream(true);
             gateway.awaitReady();
             var command = new ProcessBuilder(
                     Reins.ROOT.resolve("bin/reins").toString(),

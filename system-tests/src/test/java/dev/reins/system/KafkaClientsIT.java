@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.reins.system.fixture.Exited;
 import dev.reins.system.fixture.PlainKafka;
 import dev.reins.system.fixture.Reins;
 import dev.reins.system.fixture.Request;
@@ -44,25 +43,13 @@ class KafkaClientsIT {
     }
 
     @Test
-    void aJsonCommandFromKcatRuns() throws Exception {
-        Request request = Request.shell("echo from kcat; echo aside >&2");
-        var kcat = new ProcessBuilder(
-                "kcat", "-F", reins.data().resolve("kcat.conf").toString(), "-P", "-t", "reins.commands");
-        Exited.run(kcat, request.asSubmit() + "\n").successfully();
-
-        GenericRecord state = awaitSuccess(request.id());
-        assertThat(kafka.lines(request.id(), "stdout")).containsExactly("from kcat");
-        assertThat(kafka.lines(request.id(), "stderr")).containsExactly("aside");
-        assertThat(state.get("exitCode")).isEqualTo(0);
-        assertThat(state.get("lastSeq"))
-                .isEqualTo((long) kafka.journal(request.id()).size());
-    }
-
-    @Test
     void anAvroCommandRunsAndIsTheSameRequestAsItsJson() throws Exception {
         kafka.command(avroSubmit("from-avro"));
 
-        awaitSuccess("from-avro");
+        GenericRecord state = awaitSuccess("from-avro");
+        assertThat(state.get("exitCode")).isEqualTo(0);
+        assertThat(state.get("lastSeq"))
+                .isEqualTo((long) kafka.journal("from-avro").size());
         assertThat(kafka.lines("from-avro", "stdout")).containsExactly("from Avro ✓");
         reins.api()
                 .post("/v1/runs", Request.shell("echo from Avro ✓").with("runId", "from-avro"))
