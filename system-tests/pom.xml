@@ -53,7 +53,7 @@
           <!-- Two classes at a time, as most wait for much of theirs. Only a class's own tests share its JVM at once. -->
           <forkCount>2</forkCount>
           <systemPropertyVariables>
-            <test.fork>${surefire.forkNumber}</test.fork>
+            <test.fork>fork${surefire.forkNumber}</test.fork>
             <reins.root>${project.basedir}/..</reins.root>
             <test.kafka.image>${test.kafka.image}</test.kafka.image>
             <maven.home>${maven.home}</maven.home>

@@ -72,7 +72,8 @@ final class Cli {
     Cli(Path home) throws IOException {
         this.home = home;
         environment.put("REINS_DATA", data().toString());
-        environment.put("REINS_JAVA_OPTS", "-Djava.io.tmpdir=" + Files.createDirectories(temporary()));
+        environment.put(
+                "REINS_JAVA_OPTS", "-XX:TieredStopAtLevel=1 -Djava.io.tmpdir=" + Files.createDirectories(temporary()));
         environment.put("LC_ALL", "C.UTF-8");
     }
 
