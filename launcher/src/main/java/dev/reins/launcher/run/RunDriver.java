@@ -1,17 +1,12 @@
 package dev.reins.launcher.run;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.reins.harnesses.Harness;
 import dev.reins.harnesses.Harnesses;
 import dev.reins.journal.Appender;
 import dev.reins.launcher.secrets.Masker;
-import dev.reins.sandboxes.Destination;
-import dev.reins.sandboxes.FencingToken;
 import dev.reins.sandboxes.Sandbox;
 import dev.reins.sandboxes.SandboxProvider;
 import dev.reins.sandboxes.SandboxRefusal;
-import dev.reins.sandboxes.SandboxSpec;
 import dev.reins.sandboxes.remote.Box;
 import dev.reins.schemas.Assignment;
 import dev.reins.schemas.Checkpoint;
@@ -28,29 +23,22 @@ import dev.reins.schemas.StatusChange;
 import dev.reins.schemas.StoredRun;
 import dev.reins.schemas.Usage;
 import java.io.IOException;
-import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import org.apache.kafka.common.KafkaException;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One spell of owning a run: claims it, takes it from wherever it stands to its final entry, and removes its sandbox. */
 public final class RunDriver {
     private static final Logger LOG = LoggerFactory.getLogger(RunDriver.class);
-    private static final Duration TEARDOWN_PATIENCE = Duration.ofSeconds(30);
 
     private final RunKey key;
     private final Assignment assignment;
     private final Services services;
     private final Fence fence;
     private final Wishes wishes;
+    private final Lodging lodging;
     private final Thread thread;
     private volatile boolean abandoned;
     private Masker masker = Masker.NONE;
@@ -61,13 +49,14 @@ public final class RunDriver {
         this.services = services;
         this.fence = fence;
         this.wishes = new Wishes(assignment);
+        this.lodging = new Lodging(key, assignment, services, wishes);
         this.thread = Thread.ofVirtual().name("run-" + key).unstarted(LogContext.of(key, () -> {
             Report report = report(Outcome.RELEASED);
             try {
                 report = drive();
             } finally {
                 services.snapshots().makers().release(key);
-                releaseSandbox();
+                lodging.releaseSandbox();
                 whenOver.accept(report);
             }
         }));
@@ -112,19 +101,19 @@ public final class RunDriver {
                 StandIn.awaitVerdict(assignment, log, wishes);
             }
             ArtifactStep.dropDrafts(key, log, services.settings().artifacts().store());
-            StatusChange outcome = Outcomes.last(progress, succession(log));
+            StatusChange outcome = Outcomes.last(progress, lodging.succession(log));
             log.status(outcome);
             LOG.info("Run {} {}", key, outcome.status().wireName());
         }
         log.confirm();
         progress.held().ifPresent(MeterWatch::discard);
-        Succession succession = succession(log);
+        Succession succession = lodging.succession(log);
         Optional<Heritage> heritage = succession.bequest(services.sandboxNames().of(key));
         if (reachable && progress.place().isPresent()) {
             if (heritage.map(Heritage::place).isEmpty()) {
-                tearDown(progress.place().get());
+                lodging.tearDown(progress.place().get());
             } else if (progress.touchedSandbox()) {
-                discardSpools(progress.place().get());
+                lodging.discardSpools(progress.place().get());
             }
         }
         Usage usage = progress.status().usage();
@@ -135,10 +124,6 @@ public final class RunDriver {
                 heritage.orElse(null),
                 succession.leavesCleanSlate(),
                 usage == null ? null : usage.costUsd());
-    }
-
-    private Succession succession(RunLog log) {
-        return new Succession(key, assignment.request(), assignment.lineage(), log.progress());
     }
 
     private Report report(Outcome outcome) {
@@ -203,13 +188,19 @@ public final class RunDriver {
         Harness harness = log.progress().agent().harness();
         Credentials credentials = Credentials.resolve(key.tenant(), assignment, log.progress(), services.settings());
         masker = credentials.masker();
-        SandboxProvider provider = provider();
+        SandboxProvider provider = lodging.provider();
         if (log.progress().place().isEmpty()) {
             Offers.check(provider, services.settings().models(), assignment.request());
-            fetchImage(provider, log);
+            lodging.fetchImage(provider, log);
         }
         var recipe = new SnapshotRecipe(
-                key, assignment.request(), credentials, services, provider, spec(provider, succession(log)), token());
+                key,
+                assignment.request(),
+                credentials,
+                services,
+                provider,
+                lodging.spec(provider, lodging.succession(log)),
+                lodging.token());
         return new WarmStart(recipe, log, wishes)
                 .enter(assignment.lineage().heritage() == null, () -> context(log, harness, recipe));
     }
@@ -217,11 +208,11 @@ public final class RunDriver {
     private RunContext context(RunLog log, Harness harness, SnapshotRecipe recipe)
             throws IOException, InterruptedException {
         SandboxProvider provider = recipe.provider();
-        Sandbox sandbox = enter(provider, log);
+        Sandbox sandbox = lodging.enter(provider, log);
         return new RunContext(
                 key,
                 WorkspaceRoot.of(provider, sandbox).apply(assignment.request()),
-                succession(log),
+                lodging.succession(log),
                 harness,
                 recipe.credentials(),
                 services,
@@ -229,18 +220,13 @@ public final class RunDriver {
                 sandbox,
                 provider,
                 log.progress(),
-                new Steps(log, sandbox, jobNames(), wishes, masker, new RunNetwork(assignment.request(), provider)));
-    }
-
-    /** Ahead of the choice of a snapshot, whose name depends on the image. */
-    private void fetchImage(SandboxProvider provider, RunLog log) throws IOException, InterruptedException {
-        if (provider.abilities().images() && assignment.lineage().heritage() == null) {
-            SandboxSpec spec = spec(provider, succession(log));
-            inSetup(
-                    log,
-                    "Preparing the image",
-                    () -> provider.snapshots().orElseThrow().base(spec));
-        }
+                new Steps(
+                        log,
+                        sandbox,
+                        lodging.jobNames(),
+                        wishes,
+                        masker,
+                        new RunNetwork(assignment.request(), provider)));
     }
 
     private static void work(RunContext run) throws IOException, InterruptedException {
@@ -294,124 +280,5 @@ public final class RunDriver {
         } else if (log.progress().halted().isEmpty()) {
             log.note(new Note.Halted(error));
         }
-    }
-
-    private Sandbox enter(SandboxProvider provider, RunLog log) throws IOException, InterruptedException {
-        Progress progress = log.progress();
-        if (progress.place().isEmpty()) {
-            log.note(new Note.Placed(choosePlace(provider, log), null, null));
-        }
-        log.confirm();
-        String place = progress.place().orElseThrow();
-        Steps.Chore<Sandbox> find = () -> provider.find(place, token()).orElseThrow(() -> lost("it was removed"));
-        if (progress.touchedSandbox()) {
-            // Even a cancelled run needs it then, to end its job and save its work.
-            return find.run();
-        }
-        List<Destination> firewall = new RunNetwork(assignment.request(), provider)
-                .firewall(progress.agent().harness(), services.settings().models());
-        SandboxSpec spec = spec(provider, succession(log))
-                .withWarm(progress.warmFrom().orElse(null))
-                .withFirewall(firewall);
-        boolean kept = succession(log).keepsSandbox();
-        return inSetup(log, null, () -> {
-            Sandbox sandbox = kept ? find.run() : provider.create(place, token(), spec);
-            if (firewall != null || kept) {
-                provider.setFirewall(place, firewall);
-            }
-            return sandbox;
-        });
-    }
-
-    /** A provider may take minutes to pull an image or start a sandbox, in which a cancel must be heard. */
-    private <T> T inSetup(RunLog log, @Nullable String detail, Steps.Chore<T> chore)
-            throws IOException, InterruptedException {
-        return new Chores(log, wishes)
-                .await(
-                        detail,
-                        Deadline.setup(assignment.request(), log.progress().startedAt()),
-                        chore);
-    }
-
-    private SandboxSpec spec(SandboxProvider provider, Succession succession) {
-        boolean stored = succession.isThreaded() && provider.volumes().isPresent();
-        return new SandboxSpec(
-                succession.image(),
-                succession.snapshot(),
-                null,
-                stored ? succession.store(services.sandboxNames().of(key)) : null);
-    }
-
-    private FencingToken token() {
-        return new FencingToken(assignment.lineage().turn(), assignment.epoch());
-    }
-
-    private String choosePlace(SandboxProvider provider, RunLog log) throws IOException, InterruptedException {
-        Succession succession = succession(log);
-        Heritage heritage = assignment.lineage().heritage();
-        Optional<String> kept = Optional.ofNullable(heritage).map(Heritage::place);
-        boolean found = kept.isPresent()
-                && inSetup(log, null, () -> provider.find(kept.get(), token())).isPresent();
-        if (found || succession.archive().isPresent()) {
-            succession.checkCanContinue(requireNonNull(heritage), provider.name());
-        } else {
-            succession.checkCanStartAfresh();
-        }
-        return found ? kept.get() : provider.placeFor(services.sandboxNames().of(key));
-    }
-
-    private JobNames jobNames() {
-        return new JobNames(assignment.lineage().turn());
-    }
-
-    /** The journal has all that they hold. */
-    private void discardSpools(String place) {
-        try {
-            Optional<Sandbox> sandbox = provider().find(place, token());
-            if (sandbox.isPresent()) {
-                sandbox.get().discardSpools(jobNames()::isOfThisTurnOrEarlier);
-            }
-        } catch (IOException e) {
-            LOG.warn("The spools of run {} are left to its thread's next turn: {}", key, e.toString());
-        }
-    }
-
-    private void tearDown(String place) throws InterruptedException {
-        SandboxProvider provider = provider();
-        var removal = new FutureTask<>(() -> {
-            provider.destroy(place);
-            return place;
-        });
-        Thread.startVirtualThread(LogContext.inherited(removal));
-        try {
-            removal.get(TEARDOWN_PATIENCE.toSeconds(), TimeUnit.SECONDS);
-        } catch (ExecutionException | TimeoutException e) {
-            LOG.warn("The sandbox of run {} is left to the reaper: {}", key, e.toString());
-            services.retryTeardown().accept(provider, place);
-        }
-    }
-
-    /** A run's sandbox is its thread's or its own. */
-    private void releaseSandbox() {
-        Heritage heritage = assignment.lineage().heritage();
-        for (SandboxProvider provider : services.settings().providers()) {
-            services.sandboxNames().allOf(key).forEach(name -> provider.release(provider.placeFor(name), token()));
-            if (heritage != null && heritage.place() != null) {
-                provider.release(heritage.place(), token());
-            }
-        }
-    }
-
-    private SandboxProvider provider() {
-        return services.settings().providers().stream()
-                .filter(provider -> provider.name().equals(assignment.provider()))
-                .findFirst()
-                .orElseThrow();
-    }
-
-    private static Refusal lost(String why) {
-        return new Refusal(
-                ErrorCode.SANDBOX_LOST,
-                "The run's sandbox is gone: %s. Submit the run again with a new runId.".formatted(why));
     }
 }
