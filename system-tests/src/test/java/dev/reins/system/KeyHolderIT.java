@@ -7,6 +7,7 @@ import dev.reins.system.fixture.Api;
 import dev.reins.system.fixture.Docker;
 import dev.reins.system.fixture.Events;
 import dev.reins.system.fixture.Gate;
+import dev.reins.system.fixture.GitServer;
 import dev.reins.system.fixture.Reins;
 import dev.reins.system.fixture.Request;
 import dev.reins.system.fixture.SharedServer;
@@ -16,10 +17,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The real Codex, and a model that answers only to the real key. */
 class KeyHolderIT {
@@ -27,7 +30,7 @@ class KeyHolderIT {
     private static final String SEARCH = """
             RUN: everything() { env; cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline; \
             find / \\( -path /proc -o -path /sys -o -path /dev -o -path /usr -o -path /opt \\) -prune -o -type f -print0 | xargs -0 cat; }; \
-            everything 2>/dev/null | grep -aoE 'model-key-[0-9a-f]{8}|s3cret-[0-9a-f]' | cut -c1-5 | sort -u | sed 's/^/found:/'""";
+            everything 2>/dev/null | grep -aoE 'model-key-[0-9a-f]{8}|s3cret-[0-9a-f]|pu5h-[0-9a-f]' | cut -c1-5 | sort -u | sed 's/^/found:/'""";
 
     @AutoClose
     private static SpyModel model;
@@ -42,8 +45,9 @@ class KeyHolderIT {
         reins = new Reins("key-holder")
                 .env("KEY_SOURCE", SpyModel.KEY)
                 .env("TOKEN_SOURCE", SharedServer.SECRET)
+                .env("PUSH_SOURCE", SharedServer.PUSH_TOKEN)
                 .config(Docker.config("local", "docker") + """
-                        secrets: { MODEL_KEY: { env: KEY_SOURCE }, API_TOKEN: { env: TOKEN_SOURCE } }
+                        secrets: { MODEL_KEY: { env: KEY_SOURCE }, API_TOKEN: { env: TOKEN_SOURCE }, PUSH: { env: PUSH_SOURCE } }
                         models:
                           codex: { baseUrl: '%1$s', keySecret: MODEL_KEY, prices: { inputPerMillion: 1000, outputPerMillion: 10000 } }
                           grok: { baseUrl: '%1$s', keySecret: MODEL_KEY }
@@ -53,7 +57,7 @@ class KeyHolderIT {
     }
 
     @Test
-    void agentsFindNoKeyAndTheirCapsHoldWithNoLauncherAlive() throws Exception {
+    void agentsFindNoKeyAndTheirCapsHoldWithNoLauncherAlive(@TempDir Path repository) throws Exception {
         // The first run copies Codex to the engine, for longer than another Codex would wait at a gate.
         String first = reins.api().submit(Docker.on(codex("Hello")));
         Reins.eventually()
@@ -62,8 +66,12 @@ class KeyHolderIT {
                 .until(() -> reins.api().show(first).has("finishedAt"));
         reins.api().awaitEnd(first, "succeeded");
         try (var gate = new Gate();
-                var after = new Gate()) {
-            Request local = codex(SEARCH, "RUN: " + gate.pass(), SEARCH, "RUN: " + after.pass())
+                var after = new Gate();
+                var git = new GitServer(repository, SharedServer.PUSH_TOKEN)) {
+            git.commit("file", "one\n");
+            Request local = codex(SEARCH, "RUN: " + gate.pass(), SEARCH, "RUN: echo two >>file; " + after.pass())
+                    .with("workspace.source", Map.of("url", git.privateUrl(), "tokenSecret", "PUSH"))
+                    .with("publish", Map.of())
                     .with("secrets", List.of("API_TOKEN"));
             Request docker = Docker.on(local.with("runId", local.id() + "-docker"));
             Request looping = codex("RUN: echo kept > note.txt; " + gate.pass(), "RUN: true\n".repeat(50))
@@ -81,7 +89,9 @@ class KeyHolderIT {
                 JsonNode run = api.awaitEnd(searcher.id(), "succeeded");
                 assertThat(run.path("result").asText())
                         .containsPattern("(?s)found:s3cre.*found:s3cre")
-                        .doesNotContain("found:model");
+                        .doesNotContain("found:model", "found:pu5h");
+                assertThat(run.at("/published/commit").asText())
+                        .isEqualTo(git.git("rev-parse", "reins/" + searcher.id()));
                 assertThat(run.path("usage"))
                         .isEqualTo(Api.parse("{\"inputTokens\":500,\"outputTokens\":100,\"costUsd\":1.5}"));
             }

@@ -11,6 +11,8 @@ import dev.reins.launcher.holder.Upstream;
 import dev.reins.launcher.meter.Budget;
 import dev.reins.sandboxes.HostRoute;
 import dev.reins.sandboxes.SandboxRefusal;
+import dev.reins.schemas.ErrorCode;
+import dev.reins.schemas.Refusal;
 import dev.reins.schemas.RunRequest;
 import java.io.IOException;
 import java.net.URI;
@@ -95,7 +97,10 @@ final class ModelAccess {
             return settings.usesKeyHolder() ? run.provider().hostRoute() : Optional.empty();
         } catch (SandboxRefusal noRoute) {
             if (run.credentials().modelKey() != null) {
-                run.steps().warn("The agent was given the model key itself. " + noRoute.getMessage());
+                throw new Refusal(
+                        ErrorCode.UNAVAILABLE,
+                        "The sandbox cannot reach a key holder. %s To give the agent the key itself, set models.%s.keyHolder to false."
+                                .formatted(noRoute.getMessage(), run.harness().name()));
             }
             return Optional.empty();
         }
