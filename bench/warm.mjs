@@ -1,6 +1,6 @@
 // From the submit to the agent's first line, for a cloned workspace whose setup takes 10 s: the first run, then later ones.
 //
-//   node warm.mjs [--provider local] [--rounds 11] [--config FILE] [--image NAME] [--host 127.0.0.1] [--sizes small,large]
+//   node warm.mjs [--provider local] [--rounds 11] [--config FILE] [--image NAME] [--host 127.0.0.1] [--sizes small,medium,large]
 //
 // The source is served by `git daemon` on --host, which the sandboxes must be able to reach.
 import { execFileSync, spawn } from 'node:child_process'
@@ -14,7 +14,11 @@ import WebSocket from 'ws'
 import { benchFile, HOST, nowUs } from './lib.mjs'
 
 const REINS = benchFile('../bin/reins')
-const SIZES = { small: { tracked: 50, installed: 100 }, large: { tracked: 5000, installed: 30_000 } }
+const SIZES = {
+  small: { tracked: 50, installed: 100 },
+  medium: { tracked: 300, installed: 30_000 },
+  large: { tracked: 5000, installed: 30_000 },
+}
 const SETUP_SECONDS = 10
 const { values: options } = parseArgs({
   options: {
@@ -23,7 +27,7 @@ const { values: options } = parseArgs({
     config: { type: 'string' },
     image: { type: 'string' },
     host: { type: 'string', default: HOST },
-    sizes: { type: 'string', default: 'small,large' },
+    sizes: { type: 'string', default: 'small,medium,large' },
   },
 })
 

@@ -3,7 +3,6 @@
 # this has no token. Its status is 10 if the start of the patch has not been recorded.
 set -eu
 export LC_ALL=C
-user=$(id -u)
 
 in_checkout() {
   git -c core.quotePath=false -c core.fsmonitor=false -c core.hooksPath=/dev/null "$@"
@@ -16,6 +15,7 @@ is_wholly_ours() {
 
 # A directory of an overlay's lower layer cannot be renamed, as `git mv` would. There `mv` makes a copy, which can.
 lift_source() {
+  user=$(id -u)
   names=$(in_checkout ls-files | cut -d / -f 1 | uniq)
   while IFS= read -r name; do
     if [ -n "$name" ] && [ -d "./$name" ] && is_wholly_ours "./$name"; then set -- "$@" "./$name"; fi
@@ -30,7 +30,7 @@ END
 }
 
 if [ -e .git ]; then
-  lift_source
+  case $(stat -f -c %T .) in overlay* | fuse*) lift_source ;; esac
   # The index has the old inodes, so `git apply --index` and `git diff-index` would take each file for changed.
   in_checkout update-index -q --refresh || :
 fi
