@@ -92,16 +92,16 @@ try {
     const install = `mkdir node_modules && cd node_modules && head -c ${installed * 2000} /dev/urandom | split -b 2000 -a 5`
     return [size, { source: { url: `git://${options.host}:${port}/${size}` }, setup: [`sleep ${SETUP_SECONDS} & ${install} && wait && echo set up`] }]
   })
-  // Together, since they mostly sleep.
-  const cold = await Promise.all(workspaces.map(([, workspace]) => run(workspace, false)))
   const rows = {}
-  for (const [i, [size, workspace]] of workspaces.entries()) {
+  // One at a time: removing a large sandbox would hold up another size's second run.
+  for (const [size, workspace] of workspaces) {
+    const cold = await run(workspace, false)
     const warm = []
     while (warm.length < +options.rounds) warm.push(await run(workspace, true))
     const starts = warm.map(({ started }) => started)
     rows[size] = {
       ...SIZES[size],
-      firstMs: ms(cold[i].started),
+      firstMs: ms(cold.started),
       secondMs: ms(starts[0]),
       warmMedianMs: ms(median(starts)),
       warmMaxMs: ms(Math.max(...starts)),
