@@ -20,7 +20,7 @@ echo '{"id":"fixture","token":"fixture","kafkaPassword":"fixture"}' >"$data/iden
 reins up --detach --port 0
 submit '{"runId":"agent","harness":"codex","model":"scripted","prompt":"RUN: echo é >new.txt\nRUN: sudo true","policy":{"commands":{"deny":["sudo *"]}},"labels":{"k":"v"}}'
 submit '{"runId":"failed","harness":"exec","command":["sh","-c","printf \"\\377\\n\"; echo why >&2; exit 3"]}'
-submit '{"runId":"turn","threadId":"thread","harness":"exec","command":["true"]}'
+submit '{"runId":"turn","threadId":"thread","harness":"exec","command":["sh","-c","echo [1.5] | tee out.json"],"workspace":{"setup":["true"]},"expect":{"schema":{"type":"array"}},"artifacts":["out.json"]}'
 submit '{"runId":"queued","harness":"exec","command":["echo","at last"],"pool":"later","limits":{"queueSeconds":2000000000}}'
 submit '{"runId":"running","harness":"exec","command":["sh","-c","echo so far; sleep 600"]}'
 api "" -d '{"runId":"erased","harness":"exec","command":["true"]}' >/dev/null
@@ -46,7 +46,7 @@ cp "$root"/schemas/src/main/resources/avro/*.avsc "$out"
 
 # Sandboxes belong to their host, so the archive is as of a directory that was moved to another.
 reins down </dev/null
-tar -C "$data" --owner=0 --group=0 --sparse -czf "$out/data.tar.gz" identity.json kafka
+tar -C "$data" --owner=0 --group=0 --sparse -czf "$out/data.tar.gz" identity.json kafka artifacts
 reins up --detach
 reins down --cancel
 rm -rf "$data"

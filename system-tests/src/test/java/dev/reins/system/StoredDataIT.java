@@ -90,6 +90,13 @@ class StoredDataIT {
             for (String request : Files.readAllLines(version.resolve("requests.ndjson"))) {
                 api.post("/v1/runs", request).expect(200);
             }
+            for (JsonNode artifact : api.show("turn").path("artifacts")) {
+                assertThat(api.get("/v1/runs/turn/artifacts/"
+                                        + artifact.path("path").asText())
+                                .expect(200)
+                                .text())
+                        .isEqualTo(api.stdout("turn").text());
+            }
             assertThat(api.get("/v1/runs/agent/patch").expect(200).text()).contains("+é");
             assertThat(api.get("/v1/runs/agent/events").expect(200).text()).contains("RUN_FINISHED");
             api.post("/v1/runs", Request.shell("true").with("runId", "erased")).problem(409, "run_erased");
