@@ -7,7 +7,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import http from 'node:http'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { HOST, benchFile, lineBatches, nowUs, request } from './lib.mjs'
+import { benchFile, HOST, lineBatches, nowUs, request } from './lib.mjs'
 
 const REINS = benchFile('../bin/reins')
 const WARM_ROUNDS = 100
@@ -28,7 +28,7 @@ const REPLY = [
 const model = http.createServer((call, reply) =>
   call.resume().on('end', () => {
     reply.writeHead(200, { 'content-type': 'text/event-stream' })
-    REPLY.forEach((part) => reply.write(part))
+    for (const part of REPLY) reply.write(part)
     reply.end()
   }),
 )
@@ -39,24 +39,39 @@ const agent = new http.Agent({ keepAlive: true })
 /** Microseconds from the start of the request to the first and the last byte of the reply's body. */
 async function call(url, token, body) {
   const began = nowUs()
-  const sent = http.request(`${url}/responses`, { method: 'POST', agent, headers: { authorization: `Bearer ${token}` } })
+  const sent = http.request(`${url}/responses`, {
+    method: 'POST',
+    agent,
+    headers: { authorization: `Bearer ${token}` },
+  })
   const [reply] = await once(sent.end(body), 'response')
   if (reply.statusCode !== 200) throw new Error(`HTTP ${reply.statusCode}`)
   let first
-  await once(reply.on('data', () => (first ??= nowUs() - began)), 'end')
+  await once(
+    reply.on('data', () => (first ??= nowUs() - began)),
+    'end',
+  )
   return { first, whole: nowUs() - began }
 }
 
 const dir = mkdtempSync(join(tmpdir(), 'bench-'))
 const data = join(dir, 'data')
-const reins = (...args) => execFileSync(REINS, args, { env: { ...process.env, BENCH_KEY: 'dummy-key-of-the-benchmark' }, stdio: 'ignore' })
-const percentile = (times, part, share) => times.map((it) => it[part]).toSorted((a, b) => a - b)[Math.floor(times.length * share)]
+const reins = (...args) =>
+  execFileSync(REINS, args, { env: { ...process.env, BENCH_KEY: 'dummy-key-of-the-benchmark' }, stdio: 'ignore' })
+const percentile = (times, part, share) =>
+  times.map((it) => it[part]).toSorted((a, b) => a - b)[Math.floor(times.length * share)]
 const ms = (us) => +(us / 1000).toFixed(2)
 
 async function startRun() {
   const { url, token } = JSON.parse(readFileSync(join(data, 'server.json'), 'utf8'))
   const headers = { authorization: `Bearer ${token}` }
-  const run = { runId: 'bench', harness: 'codex', prompt: '-', command: ['sh', '-c', TELL_URL_AND_TOKEN], limits: { maxTokens: 1e9 } }
+  const run = {
+    runId: 'bench',
+    harness: 'codex',
+    prompt: '-',
+    command: ['sh', '-c', TELL_URL_AND_TOKEN],
+    limits: { maxTokens: 1e9 },
+  }
   ;(await request(`${url}/v1/runs`, { method: 'POST', headers, body: JSON.stringify(run) })).resume()
   for await (const [line] of lineBatches(await request(`${url}/v1/runs/bench/stdout?follow=true`, { headers }))) {
     return line.toString().trim().toLowerCase().split(' ')
@@ -65,7 +80,13 @@ async function startRun() {
 
 try {
   const config = join(dir, 'config.json')
-  writeFileSync(config, JSON.stringify({ secrets: { KEY: { env: 'BENCH_KEY' } }, models: { codex: { baseUrl: modelUrl, keySecret: 'KEY' } } }))
+  writeFileSync(
+    config,
+    JSON.stringify({
+      secrets: { KEY: { env: 'BENCH_KEY' } },
+      models: { codex: { baseUrl: modelUrl, keySecret: 'KEY' } },
+    }),
+  )
   reins('up', '--detach', '--port', '0', '--data', data, '--config', config)
   const [holderUrl, token] = await startRun()
   console.log(`A new holder's first call took ${ms((await call(holderUrl, token, '{}')).whole)} ms.`)
@@ -73,11 +94,16 @@ try {
   for (const [size, bytes] of Object.entries(BODIES)) {
     const body = Buffer.from(JSON.stringify({ input: 'x'.repeat(bytes) }))
     const pairs = []
-    for (let i = 0; i < WARM_ROUNDS + rounds; i++) pairs.push([await call(modelUrl, token, body), await call(holderUrl, token, body)])
+    for (let i = 0; i < WARM_ROUNDS + rounds; i++)
+      pairs.push([await call(modelUrl, token, body), await call(holderUrl, token, body)])
     const [direct, held] = [0, 1].map((side) => pairs.slice(WARM_ROUNDS).map((pair) => pair[side]))
     for (const part of ['first', 'whole']) {
       const added = (share) => ms(percentile(held, part, share) - percentile(direct, part, share))
-      rows[`${size}, ${part}`] = { directMs: ms(percentile(direct, part, 0.5)), addedP50Ms: added(0.5), addedP99Ms: added(0.99) }
+      rows[`${size}, ${part}`] = {
+        directMs: ms(percentile(direct, part, 0.5)),
+        addedP50Ms: added(0.5),
+        addedP99Ms: added(0.99),
+      }
     }
   }
   console.table(rows)

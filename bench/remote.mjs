@@ -8,7 +8,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { Service, attachment, benchFile, lineBatches, readText, request } from './lib.mjs'
+import { attachment, benchFile, lineBatches, readText, request, Service } from './lib.mjs'
 
 const seconds = +(process.argv[2] ?? 10)
 const LOADS = [
@@ -31,13 +31,21 @@ const emitter = (lines, rate) => `exec 3<> <(:); read -t ${LEAD_SECONDS} -u 3
 for ((i = 0; i < ${lines}; i++)); do printf '%d %s %0280d\\n' $i $EPOCHREALTIME 0; read -t ${1 / rate} -u 3; done; true`
 
 async function startDouble() {
-  const child = spawn('bash', ['-c', DOUBLE, benchFile('..'), join(dir, 'classpath')], { stdio: ['pipe', 'pipe', 'inherit'] })
+  const child = spawn('bash', ['-c', DOUBLE, benchFile('..'), join(dir, 'classpath')], {
+    stdio: ['pipe', 'pipe', 'inherit'],
+  })
   const exited = once(child, 'exit')
   for await (const lines of lineBatches(child.stdout.iterator({ destroyOnReturn: false }))) {
     const addresses = lines.find((line) => line.includes('"apiUrl"'))
     if (!addresses) continue
     child.stdout.resume()
-    return { ...JSON.parse(addresses), stop: () => (child.stdin.end(), exited) }
+    return {
+      ...JSON.parse(addresses),
+      stop() {
+        child.stdin.end()
+        return exited
+      },
+    }
   }
   throw new Error('the double did not start')
 }
@@ -47,7 +55,16 @@ function reins({ apiUrl, apiKey, dockerHost, image }) {
   const providers = { daytona: { apiUrl }, docker: { host: dockerHost, image, network: 'none' } }
   writeFileSync(config, JSON.stringify({ launcher: { providers: Object.keys(providers) }, providers }))
   const { JAVA_HOME, REINS_JAVA_OPTS } = process.env
-  const command = (port) => [benchFile('../bin/reins'), 'up', '--data', join(dir, 'data'), '--port', port, '--config', config]
+  const command = (port) => [
+    benchFile('../bin/reins'),
+    'up',
+    '--data',
+    join(dir, 'data'),
+    '--port',
+    port,
+    '--config',
+    config,
+  ]
   return new Service('reins', dir, command, { JAVA_HOME, REINS_JAVA_OPTS, DAYTONA_API_KEY: apiKey })
 }
 
@@ -61,10 +78,16 @@ async function tokenOnceReady() {
 }
 
 async function measure(url, token, callsUrl) {
-  const call = (path, options) => request(`${url}/v1/runs${path}`, { ...options, headers: { authorization: `Bearer ${token}` } })
+  const call = (path, options) =>
+    request(`${url}/v1/runs${path}`, { ...options, headers: { authorization: `Bearer ${token}` } })
 
   async function follow(provider, script, onLine) {
-    const run = { harness: 'exec', command: ['bash', '-c', script], sandbox: { provider }, limits: { timeoutSeconds: 120 + seconds } }
+    const run = {
+      harness: 'exec',
+      command: ['bash', '-c', script],
+      sandbox: { provider },
+      limits: { timeoutSeconds: 120 + seconds },
+    }
     const { runId } = JSON.parse(await readText(await call('', { method: 'POST', body: JSON.stringify(run) })))
     await attachment(await call(`/${runId}/stdout?follow=true`), onLine).ended
   }
@@ -104,7 +127,15 @@ async function measure(url, token, callsUrl) {
       const each = await Promise.all(Array.from({ length: runs }, () => latencies(provider, rate * seconds, rate)))
       const sorted = Float64Array.from(each.flat()).sort()
       const at = (share) => +sorted[Math.ceil(share * sorted.length) - 1].toFixed(1)
-      rows.push({ provider, runs, linesPerSecond: rate, lines: sorted.length, p50Ms: at(0.5), p99Ms: at(0.99), maxMs: at(1) })
+      rows.push({
+        provider,
+        runs,
+        linesPerSecond: rate,
+        lines: sorted.length,
+        p50Ms: at(0.5),
+        p99Ms: at(0.99),
+        maxMs: at(1),
+      })
     }
   }
   console.table(rows)

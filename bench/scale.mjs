@@ -15,13 +15,23 @@ const dir = mkdtempSync(join(tmpdir(), 'bench-'))
 const [data, worker, config] = ['data', 'worker', 'config.json'].map((name) => join(dir, name))
 const reins = (...args) => execFileSync(benchFile('../bin/reins'), args, { stdio: 'ignore' })
 const kcat = (args, input) =>
-  execFileSync('kcat', ['-q', ...args], { env: { ...process.env, KCAT_CONFIG: join(data, 'kcat.conf') }, input, encoding: 'utf8', maxBuffer: 2 ** 30 })
-const send = (commands) => kcat(['-P', '-t', 'reins.commands'], commands.map((command) => JSON.stringify(command)).join('\n'))
+  execFileSync('kcat', ['-q', ...args], {
+    env: { ...process.env, KCAT_CONFIG: join(data, 'kcat.conf') },
+    input,
+    encoding: 'utf8',
+    maxBuffer: 2 ** 30,
+  })
+const send = (commands) =>
+  kcat(['-P', '-t', 'reins.commands'], commands.map((command) => JSON.stringify(command)).join('\n'))
 const job = (fields) => ({ harness: 'exec', command: ['true'], ...fields })
 
 async function call(path, body) {
   const { url, token } = JSON.parse(readFileSync(join(data, 'server.json'), 'utf8'))
-  const options = { method: body ? 'POST' : 'GET', headers: { authorization: `Bearer ${token}` }, body: body && JSON.stringify(body) }
+  const options = {
+    method: body ? 'POST' : 'GET',
+    headers: { authorization: `Bearer ${token}` },
+    body: body && JSON.stringify(body),
+  }
   return JSON.parse(await readText(await request(`${url}/v1/${path}`, options)))
 }
 
@@ -54,7 +64,12 @@ async function history(runs = 100_000) {
   for (let i = 0; i < 3; i++) await measure()
   const empty = await measure()
   const ids = Array.from({ length: runs }, (_, i) => `old-${i}`)
-  send(ids.flatMap((runId) => [{ op: 'submit', request: job({ runId, pool: 'nobody' }) }, { op: 'cancel', runId }]))
+  send(
+    ids.flatMap((runId) => [
+      { op: 'submit', request: job({ runId, pool: 'nobody' }) },
+      { op: 'cancel', runId },
+    ]),
+  )
   await until(async () => (await call(`runs/${ids.at(-1)}`)).status === 'cancelled')
   await measure()
   console.table({ 'empty (ms)': empty, [`${runs} stored (ms)`]: await measure() })
@@ -66,11 +81,26 @@ async function queue(runs = 10_000) {
   const commands = Array.from({ length: runs }, (_, i) => ({
     op: 'submit',
     tenant: i % 10 === 1 ? 'small' : 'default',
-    request: job({ runId: `r-${i}`, priority: (i * 7919) % 13, concurrencyKey: i % 10 === 2 ? `k${i % 7}` : undefined }),
+    request: job({
+      runId: `r-${i}`,
+      priority: (i * 7919) % 13,
+      concurrencyKey: i % 10 === 2 ? `k${i % 7}` : undefined,
+    }),
   }))
   send([...commands, { op: 'submit', request: job({ runId: 'last', priority: -1 }) }])
   await until(async () => (await call('runs/last')).status === 'queued')
-  reins('up', '--detach', '--data', worker, '--config', config, '--roles', 'launcher', '--kafka', join(data, 'kafka.properties'))
+  reins(
+    'up',
+    '--detach',
+    '--data',
+    worker,
+    '--config',
+    config,
+    '--roles',
+    'launcher',
+    '--kafka',
+    join(data, 'kafka.properties'),
+  )
   const began = nowUs()
   await until(async () => (await call('runs?status=queued,preparing,running&limit=1')).runs.length === 0)
   const seconds = (nowUs() - began) / 1e6
@@ -97,12 +127,23 @@ async function queue(runs = 10_000) {
     }
   }
   const failed = (await call('runs?status=failed&limit=1000')).runs.length
-  console.table([{ runs, neverStarted: waiting.size, failed, outOfTurnOrOverALimit, seconds: Math.round(seconds), runsPerS: Math.round(runs / seconds) }])
+  console.table([
+    {
+      runs,
+      neverStarted: waiting.size,
+      failed,
+      outOfTurnOrOverALimit,
+      seconds: Math.round(seconds),
+      runsPerS: Math.round(runs / seconds),
+    },
+  ])
 }
 
 const [name, count] = process.argv.slice(2)
 try {
-  await ({ history, queue }[name] ?? (() => console.error('usage: node scale.mjs history|queue [RUNS]')))(count && +count)
+  await ({ history, queue }[name] ?? (() => console.error('usage: node scale.mjs history|queue [RUNS]')))(
+    count && +count,
+  )
 } finally {
   for (const directory of [worker, data]) reins('down', '--data', directory)
   rmSync(dir, { recursive: true, force: true, maxRetries: 3 })

@@ -51,7 +51,8 @@ async function measure({ url, token, kafka }) {
   let [lastUs, longestUs] = [0, 0]
   let printed = ''
   const viewer = attachment(await call('/ticker/stdout?follow=true'), (line) => {
-    printed += harness === 'exec' ? `${line}\n` : (JSON.parse(line).params?.update?._meta?.terminal_output_delta?.data ?? '')
+    printed +=
+      harness === 'exec' ? `${line}\n` : (JSON.parse(line).params?.update?._meta?.terminal_output_delta?.data ?? '')
     lines.push(...printed.split('\n'))
     printed = lines.pop()
     longestUs = Math.max(longestUs, nowUs() - lastUs)

@@ -11,7 +11,8 @@ import { benchFile, nowUs } from './lib.mjs'
 
 const REINS = benchFile('../bin/reins')
 const PROMPT = 'RUN: echo hello > hello.txt'
-const RUN_MODEL = 'root=.; . bin/lib.sh; find_jdk; exec "$jdk/bin/java" -cp "cli/target/lib/*" bench/servers/ScriptedModel.java'
+const RUN_MODEL =
+  'root=.; . bin/lib.sh; find_jdk; exec "$jdk/bin/java" -cp "cli/target/lib/*" bench/servers/ScriptedModel.java'
 const WARM_ROUNDS = 20
 const rounds = +(process.argv[2] ?? 21)
 
@@ -31,7 +32,15 @@ const BARE = {
   }),
   grok: (pin, url) => ({
     program: `${pin}/bin/grok`,
-    args: ['--prompt-file', '../prompt', '--output-format', 'streaming-json', '--always-approve', '--trust', '--no-auto-update'],
+    args: [
+      '--prompt-file',
+      '../prompt',
+      '--output-format',
+      'streaming-json',
+      '--always-approve',
+      '--trust',
+      '--no-auto-update',
+    ],
     env: { XAI_API_KEY: 'dummy' },
     files: {
       prompt: PROMPT,
@@ -45,7 +54,12 @@ const BARE = {
   'claude-code': (pin, url) => ({
     program: `${pin}/node_modules/@anthropic-ai/claude-code-linux-x64/claude`,
     args: ['-p', '--output-format', 'stream-json', '--verbose', '--permission-mode', 'bypassPermissions'],
-    env: { ANTHROPIC_API_KEY: 'dummy', ANTHROPIC_BASE_URL: url, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1', IS_SANDBOX: '1' },
+    env: {
+      ANTHROPIC_API_KEY: 'dummy',
+      ANTHROPIC_BASE_URL: url,
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+      IS_SANDBOX: '1',
+    },
     files: {},
   }),
 }
@@ -66,7 +80,12 @@ async function bare({ program, args, env, files }) {
     writeFileSync(join(home, path), text)
   }
   const began = nowUs()
-  const agent = spawn(program, args, { cwd, env: { PATH: '/usr/bin:/bin', HOME: home, ...env }, stdio: ['pipe', 'ignore', 'ignore'], timeout: 60_000 })
+  const agent = spawn(program, args, {
+    cwd,
+    env: { PATH: '/usr/bin:/bin', HOME: home, ...env },
+    stdio: ['pipe', 'ignore', 'ignore'],
+    timeout: 60_000,
+  })
   agent.stdin.on('error', () => {}).end(PROMPT)
   await once(agent, 'exit')
   const took = nowUs() - began
@@ -96,11 +115,14 @@ async function throughReins(harness) {
 
 let model
 try {
-  const pins = Object.keys(BARE).map((harness) => [harness, reins('install', harness).trim().split(' is installed in ')[1]])
+  const pins = Object.keys(BARE).map((harness) => [
+    harness,
+    reins('install', harness).trim().split(' is installed in ')[1],
+  ])
   reins('up', '--detach', '--port', '0', '--data', data)
   for (let i = 0; i < WARM_ROUNDS; i++) await throughReins('codex')
   model = spawn('bash', ['-c', RUN_MODEL], { cwd: benchFile('..'), stdio: ['pipe', 'pipe', 'inherit'] })
-  const modelUrl = `http://127.0.0.1:${parseInt(await once(model.stdout, 'data'))}`
+  const modelUrl = `http://127.0.0.1:${parseInt(await once(model.stdout, 'data'), 10)}`
   const rows = {}
   for (const [harness, pin] of pins) {
     const times = { bare: [], reins: [] }

@@ -42,13 +42,18 @@ function makeRepository(name, files) {
   const tree = Array.from({ length: files }, (_, i) => file(`src/${i % 100}/${i}.js`, `// ${i}\n`.padEnd(2000, 'x')))
   const git = (args, input) => execFileSync('git', ['--git-dir', join(dir, name), ...args], { input })
   git(['init', '--quiet', '--bare', '--initial-branch=main'])
-  git(['fast-import', '--quiet'], `commit refs/heads/main\ncommitter <> 0 +0000\ndata 0\n${file('.gitignore', 'node_modules/\n')}${tree.join('')}`)
+  git(
+    ['fast-import', '--quiet'],
+    `commit refs/heads/main\ncommitter <> 0 +0000\ndata 0\n${file('.gitignore', 'node_modules/\n')}${tree.join('')}`,
+  )
 }
 
 /** A daemon for each connection, so that there is no port to guess and no start to wait for. */
 async function serveRepositories() {
   const server = net.createServer({ pauseOnConnect: true }, (socket) =>
-    spawn('git', ['daemon', '--inetd', '--export-all', '--log-destination=none', `--base-path=${dir}`], { stdio: [socket, socket, 'ignore'] }).on('exit', () => socket.destroy()),
+    spawn('git', ['daemon', '--inetd', '--export-all', '--log-destination=none', `--base-path=${dir}`], {
+      stdio: [socket, socket, 'ignore'],
+    }).on('exit', () => socket.destroy()),
   )
   await once(server.listen(0, options.host), 'listening')
   return server.unref()
@@ -76,7 +81,8 @@ async function run(workspace, isWarm) {
   )
   const ended = nowUs() - began
   socket.close()
-  if (last.run?.changes?.files !== 1 || !started || setUp === isWarm) throw new Error(`setUp: ${setUp}, ${JSON.stringify(last)}`)
+  if (last.run?.changes?.files !== 1 || !started || setUp === isWarm)
+    throw new Error(`setUp: ${setUp}, ${JSON.stringify(last)}`)
   return { started, ended }
 }
 
@@ -90,7 +96,13 @@ try {
     const { tracked, installed } = SIZES[size]
     makeRepository(size, tracked)
     const install = `mkdir node_modules && cd node_modules && head -c ${installed * 2000} /dev/urandom | split -b 2000 -a 5`
-    return [size, { source: { url: `git://${options.host}:${port}/${size}` }, setup: [`sleep ${SETUP_SECONDS} & ${install} && wait && echo set up`] }]
+    return [
+      size,
+      {
+        source: { url: `git://${options.host}:${port}/${size}` },
+        setup: [`sleep ${SETUP_SECONDS} & ${install} && wait && echo set up`],
+      },
+    ]
   })
   const rows = {}
   // One at a time: removing a large sandbox would hold up another size's second run.

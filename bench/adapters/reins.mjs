@@ -1,51 +1,85 @@
-// Reins on its default settings, through its public interfaces, with the emitter in the `local` sandbox.
-// Option: via=ws|stdout|ndjson|sse, how clients attach.
-import { execFileSync } from 'node:child_process'
-import { once } from 'node:events'
-import { readFileSync, writeFileSync } from 'node:fs'
+// Reins on its default settings, through its public interfaces, with the agent in the `local` sandbox and a secret to mask.
+// Options: via=NAME, one of the interfaces; slots=N.
+import { execFile, execFileSync } from 'node:child_process'
+import { randomBytes } from 'node:crypto'
+import { EventEmitter, once } from 'node:events'
+import { readFileSync, readlinkSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { promisify } from 'node:util'
 import WebSocket from 'ws'
-import { Service, attachment, benchFile, readText, request } from '../lib.mjs'
+import { agentOf, benchFile, readText, request, Service } from '../lib.mjs'
+import { interfaces } from './reins/interfaces.mjs'
 
 const REINS = benchFile('../bin/reins')
-const EMITTER = { path: 'emit.mjs', content: readFileSync(benchFile('emit.mjs'), 'utf8') }
+const FINAL = ['succeeded', 'failed', 'cancelled']
+const execute = promisify(execFile)
 
-/** Returns a function that takes entries and calls onLine for each whole line of stdout. */
-function stdoutLines(onLine) {
-  let partial = ''
-  return ({ kind, text, base64, more }) => {
-    if (kind !== 'stdout') return
-    partial += text ?? Buffer.from(base64, 'base64').toString('latin1')
-    if (more) return
-    onLine(partial)
-    partial = ''
-  }
-}
-
-export default ({ dir, via = 'ws' }) => {
+export default ({ dir, via = 'ws', slots }) => {
   const data = join(dir, 'data')
   const config = join(dir, 'config.json')
   const { JAVA_HOME, REINS_JAVA_OPTS } = process.env
-  const server = new Service('reins', dir, (port) => [REINS, 'up', '--data', data, '--port', port, '--config', config], {
-    JAVA_HOME,
-    REINS_JAVA_OPTS,
-  })
+  const env = { JAVA_HOME, REINS_JAVA_OPTS, BENCH_SECRET: randomBytes(30).toString('base64url') }
+  const server = new Service('reins', dir, command, env)
+  const submitted = new Map()
+  const endings = new EventEmitter()
   let authorization
-  const call = (path, { headers, ...options } = {}) =>
-    request(`${server.url}/v1/${path}`, { ...options, headers: { authorization, ...headers } })
+  let watch
+
+  function command(port) {
+    const settings = {
+      secrets: { BENCH_SECRET: { env: 'BENCH_SECRET' } },
+      // A `codex` run needs an endpoint, which the emitter never calls.
+      models: { codex: { baseUrl: `${server.url}/no-model` } },
+      // Sandboxes see /usr, and a Node that lives elsewhere must be shown to them.
+      providers: { local: { mounts: process.execPath.startsWith('/usr/') ? [] : [dirname(process.execPath)] } },
+      launcher: slots && { slots: +slots },
+    }
+    writeFileSync(config, JSON.stringify(settings))
+    return [REINS, 'up', '--data', data, '--port', port, '--config', config]
+  }
 
   const listening = server.start.bind(server)
   server.start = async () => {
+    watch = undefined
     await listening()
     for (let tries = 0; tries < 1500; tries++) {
       try {
         const { pid, token } = JSON.parse(readFileSync(join(data, 'server.json'), 'utf8'))
-        if (pid === server.pid) return void (authorization = `Bearer ${token}`)
+        authorization = `Bearer ${token}`
+        if (pid === server.pid) return
       } catch {} // not ready yet
       await sleep(20)
     }
     throw new Error('reins did not become ready')
+  }
+
+  const call = (path, { headers, ...options } = {}) =>
+    request(`${server.url}/v1/${path}`, { ...options, headers: { authorization, ...headers } })
+  const find = async (id) => JSON.parse(await readText(await call(`runs/${id}`)))
+
+  async function connect(onFrame) {
+    const socket = new WebSocket(`${server.url.replace('http', 'ws')}/v1/ws`, { headers: { authorization } })
+    socket.on('error', () => {}).on('message', (bytes) => onFrame(JSON.parse(bytes.latin1Slice())))
+    await once(socket, 'open')
+    return socket
+  }
+
+  const announce = (run) => FINAL.includes(run.status) && endings.emit(run.runId, run)
+
+  async function watchRuns() {
+    const socket = await connect(({ run }) => run && announce(run))
+    socket.send(JSON.stringify({ op: 'watch', labels: { awaited: 'yes' } }))
+    await once(socket, 'message')
+  }
+
+  async function finished(id) {
+    const ending = once(endings, id)
+    watch ??= watchRuns()
+    await watch
+    announce(await find(id))
+    const [run] = await ending
+    if (run.status !== 'succeeded') throw new Error(`a run ended ${run.status}: ${run.error?.message}`)
   }
 
   /** The sandbox cannot write the workload's status file, so the emitter reports on stderr and this copies it. */
@@ -61,60 +95,58 @@ export default ({ dir, via = 'ws' }) => {
     }
   }
 
-  async function overSocket(runId, onLine) {
-    const socket = new WebSocket(`${server.url.replace('http', 'ws')}/v1/ws`, { headers: { authorization } })
-    const onEntry = stdoutLines(onLine)
-    socket.on('error', () => {}).on('message', (bytes) => {
-      const frame = JSON.parse(bytes.latin1Slice())
-      if (frame.type === 'entries') frame.entries.forEach(onEntry)
-      else socket.close()
-    })
-    await once(socket, 'open')
-    socket.send(JSON.stringify({ op: 'attach', runId }))
-    return {
-      ended: new Promise((resolve) => socket.on('close', resolve)),
-      pause: () => socket.pause(),
-      resume: () => socket.resume(),
-      close: () => socket.terminate(),
+  async function submit(harness, { statusFile, ...spec }) {
+    const turn = harness === 'codex'
+    const { script, command } = agentOf({ ...spec, turn, statusFile: statusFile && '/dev/stderr' }, (name) => name)
+    const run = {
+      harness,
+      command,
+      prompt: turn ? 'Print.' : undefined,
+      secrets: ['BENCH_SECRET'],
+      workspace: script && { files: [{ path: script, content: readFileSync(benchFile(script), 'utf8') }] },
+      // Breadth's runs are never waited for, and the watch would send their changes for nothing.
+      labels: { awaited: spec.agent === 'perl' ? 'no' : 'yes' },
     }
+    const at = Date.now()
+    const { runId } = JSON.parse(await readText(await call('runs', { method: 'POST', body: JSON.stringify(run) })))
+    submitted.set(runId, at)
+    if (statusFile) relayStatus(runId, statusFile)
+    return runId
   }
 
-  const overHttp = (accept, prefix) => async (id, onLine) => {
-    const onEntry = stdoutLines(onLine)
-    const response = await call(`runs/${id}/journal?follow=true`, { headers: { accept } })
-    return attachment(response, (line) => line.startsWith(`${prefix}{`) && onEntry(JSON.parse(line.slice(prefix.length))))
-  }
-
-  const attach = {
-    ws: overSocket,
-    stdout: async (id, onLine) => attachment(await call(`runs/${id}/stdout?follow=true`), onLine),
-    ndjson: overHttp('application/x-ndjson', ''),
-    sse: overHttp('text/event-stream', 'data: '),
-  }[via]
-  if (!attach) throw new Error('via must be ws, stdout, ndjson or sse')
-
-  return {
+  const common = {
+    extras: ['buried', 'breadth', 'short', 'growth', 'history', 'rest'],
     services: { server },
-    async start() {
-      execFileSync(REINS, ['--version'], { stdio: ['ignore', 'ignore', 'inherit'] }) // builds, if need be
-      // The one setting: sandboxes see /usr, and a Node that lives elsewhere must be shown to them.
-      const mounts = process.execPath.startsWith('/usr/') ? [] : [dirname(process.execPath)]
-      writeFileSync(config, JSON.stringify({ providers: { local: { mounts } } }))
-      await server.start()
+    install: () => execFileSync(REINS, ['--version'], { stdio: ['ignore', 'ignore', 'inherit'] }), // builds, if need be
+    start: () => server.start(),
+    finished,
+    async heapMb() {
+      const jcmd = join(dirname(readlinkSync(`/proc/${server.pid}/exe`)), 'jcmd')
+      const { stdout } = await execute(jcmd, [server.pid, 'GC.class_histogram'], { maxBuffer: 1e8 }) // collects first
+      return Math.round((/^Total +\d+ +(\d+)/m.exec(stdout)[1] / 2 ** 20) * 10) / 10
     },
-    async submit({ statusFile, ...spec }) {
-      const argument = JSON.stringify({ ...spec, statusFile: statusFile && '/dev/stderr' })
-      const run = { harness: 'exec', command: [process.execPath, EMITTER.path, 'ndjson', argument], workspace: { files: [EMITTER] } }
-      const { runId } = JSON.parse(await readText(await call('runs', { method: 'POST', body: JSON.stringify(run) })))
-      if (statusFile) relayStatus(runId, statusFile)
-      return runId
-    },
-    attach,
+    storedBytes: () => Number.parseInt(execFileSync('du', ['-sB1', join(data, 'kafka')]), 10),
     async stop() {
-      try {
-        execFileSync(REINS, ['down', '--cancel', '--data', data], { stdio: 'ignore', timeout: 60_000 })
-      } catch {} // it is killed below
+      await execute(REINS, ['down', '--cancel', '--data', data], { timeout: 120_000 }).catch(() => {}) // it is killed below
       await server.stop()
     },
   }
+
+  const ways = interfaces({
+    program: REINS,
+    data,
+    call,
+    connect,
+    find,
+    finished,
+    submittedAt: (id) => submitted.get(id),
+  })
+  const adapters = Object.fromEntries(
+    Object.entries(ways).map(([name, { harness = 'exec', attach }]) => [
+      name,
+      { ...common, attach, submit: (spec) => submit(harness, spec) },
+    ]),
+  )
+  if (!adapters[via]) throw new Error(`via must be one of ${Object.keys(adapters).join(', ')}`)
+  return { ...adapters[via], via: adapters }
 }
