@@ -9,6 +9,7 @@ import dev.reins.schemas.Rejection;
 import dev.reins.schemas.RequestValidator;
 import dev.reins.schemas.RunKey;
 import dev.reins.schemas.RunRequest;
+import dev.reins.schemas.SharedRoom;
 import dev.reins.schemas.StoredRun;
 import dev.reins.schemas.kafka.Cluster;
 import dev.reins.schemas.kafka.Topic;
@@ -44,6 +45,7 @@ final class CommandDesk implements AutoCloseable {
     private final Producer<byte[], byte[]> producer;
     private final TopicFollower rejections;
     private final Map<String, Promise<?>> unanswered = new HashMap<>();
+    private final SharedRoom room = new SharedRoom(MAX_UNANSWERED);
 
     /** @param isNew false if the same request had been admitted before */
     record Submitted(StoredRun state, boolean isNew) {}
@@ -121,13 +123,15 @@ final class CommandDesk implements AutoCloseable {
 
     /** Sends the command, and waits until its effect shows on the board. */
     private <T> Future<T> ask(Command command, Supplier<Optional<T>> effect) {
-        if (unanswered.size() >= MAX_UNANSWERED) {
+        String tenant = command.run().tenant();
+        if (!room.fits(tenant, 1)) {
             throw new Refusal(
                     ErrorCode.UNAVAILABLE,
                     "%d commands are waiting for the scheduler. Try again shortly.".formatted(MAX_UNANSWERED));
         }
         Promise<T> answer = Promise.promise();
         unanswered.put(command.id(), answer);
+        room.take(tenant, 1);
         Runnable look = () -> effect.get().ifPresent(answer::tryComplete);
         Runnable stopListening = board.listen(command.run(), look);
         long timer = context.owner().setTimer(PATIENCE.toMillis(), _ -> answer.tryFail(new Undecided(command.run())));
@@ -135,6 +139,7 @@ final class CommandDesk implements AutoCloseable {
         look.run();
         return answer.future().andThen(_ -> {
             unanswered.remove(command.id());
+            room.free(tenant, 1);
             stopListening.run();
             context.owner().cancelTimer(timer);
         });

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.reins.projector.scheduler.Ticket.Queued;
 import dev.reins.schemas.RunKey;
 import dev.reins.schemas.RunRequest;
+import dev.reins.schemas.SharedRoom;
 import dev.reins.schemas.ThreadKey;
 import java.time.Instant;
 import java.util.Comparator;
@@ -24,7 +25,7 @@ import java.util.stream.Stream;
 
 /** The runs that wait. A thread's runs enter the {@link Contest} one at a time. Every operation costs a logarithm. */
 final class RunQueue {
-    static final long MAX_BYTES = 256L * 1024 * 1024;
+    private static final long MAX_BYTES = 256L * 1024 * 1024;
 
     private final Contest contest;
     private final Threads threads;
@@ -34,7 +35,7 @@ final class RunQueue {
     private final Map<ThreadKey, NavigableMap<Long, Queued>> byThread = new HashMap<>();
     private final Set<ThreadKey> runningThreads = new HashSet<>();
     private final Map<RunKey, Lane> inContest = new HashMap<>();
-    private long bytes;
+    private final SharedRoom bytes = new SharedRoom(MAX_BYTES);
     private long reviewedTo = -1;
 
     RunQueue(Map<String, Integer> maxRunning, DailyBudgets budgets, Threads threads) {
@@ -42,15 +43,15 @@ final class RunQueue {
         this.threads = threads;
     }
 
-    boolean hasRoomFor(int requestBytes) {
-        return bytes + requestBytes <= MAX_BYTES;
+    boolean hasRoomFor(String tenant, int requestBytes) {
+        return bytes.fits(tenant, requestBytes);
     }
 
     /** Runs are added in their order. */
     void add(Queued run) {
         byOrder.put(run.order(), run);
         byDeadline.add(run);
-        bytes += run.requestBytes();
+        bytes.take(run.run().tenant(), run.requestBytes());
         ThreadKey.of(run.run(), run.request())
                 .ifPresentOrElse(
                         thread -> {
@@ -64,7 +65,7 @@ final class RunQueue {
     void remove(Queued run) {
         byOrder.remove(run.order());
         byDeadline.remove(run);
-        bytes -= run.requestBytes();
+        bytes.free(run.run().tenant(), run.requestBytes());
         Optional.ofNullable(inContest.remove(run.run())).ifPresent(lane -> contest.remove(run, lane));
         ThreadKey.of(run.run(), run.request()).ifPresent(thread -> {
             byThread.computeIfPresent(

@@ -156,7 +156,7 @@ final class Scheduler {
         RunRequest request = limits.apply(asked);
         checkPlacement(run, asked, request);
         int requestBytes = Json.bytes(request).length;
-        if (!queue.hasRoomFor(requestBytes)) {
+        if (!queue.hasRoomFor(run.tenant(), requestBytes)) {
             throw new Refusal(
                     ErrorCode.QUEUE_FULL,
                     "The queue holds its limit of 256 MiB of requests. Submit again once runs have started.");

@@ -15,6 +15,7 @@ import dev.reins.schemas.LauncherMessage.Profile;
 import dev.reins.schemas.LauncherMessage.Report;
 import dev.reins.schemas.Refusal;
 import dev.reins.schemas.RunKey;
+import dev.reins.schemas.RunRequest;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -304,6 +305,24 @@ class SchedulerTest {
         assertRefused(ErrorCode.UNSUPPORTED, () -> submit("a", ", 'workspace': {'packages': ['jq']}"));
         submitAgent("a", ", 'model': 'scripted', 'policy': {'readOnly': true}");
         assertThat(owners()).containsOnlyKeys("a");
+    }
+
+    @Test
+    void aTenantThatFillsTheQueueLeavesRoomForAnotherAndHasItsOwnBackAsRunsLeave() {
+        RunRequest request =
+                Command.checked(Command.document(Samples.submit("any", ""))).request();
+        RunKey big = RunKey.of("big");
+        ledger.save(big, new Ticket.Queued(big, "f", request, 256 << 20, order++, now.plusSeconds(60)));
+        scheduler = ledger.restore();
+
+        assertRefused(ErrorCode.QUEUE_FULL, () -> submit("a", ""));
+        scheduler.onCommand(Command.submit("id", "other", request), order++, now);
+        command(Command.Op.CANCEL, "big");
+        submit("a", "");
+
+        assertThat(ledger.admissions)
+                .filteredOn(Admission.Admitted.class::isInstance)
+                .hasSize(2);
     }
 
     private void submit(String runId, String fields) {
