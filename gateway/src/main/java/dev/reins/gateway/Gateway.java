@@ -15,6 +15,7 @@ import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.net.PemKeyCertOptions;
 import io.vertx.ext.web.Route;
 import io.vertx.ext.web.Router;
+import java.time.Duration;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.ConcurrentLinkedDeque;
@@ -26,6 +27,11 @@ public final class Gateway extends VerticleBase {
     private static final int MAX_DECODED_FRAME_BYTES = 4 * RequestValidator.MAX_REQUEST_BYTES;
 
     private static final int MAX_HEADER_BYTES = 32 * 1024;
+
+    /** Over the minute for which load balancers commonly keep a connection, so that it is they who close it. */
+    private static final Duration IDLE_PATIENCE = Duration.ofSeconds(75);
+
+    private static final int MAX_IDLE_CONNECTIONS = 10_000;
 
     private final Cluster cluster;
     private final GatewaySettings settings;
@@ -45,9 +51,10 @@ public final class Gateway extends VerticleBase {
 
     @Override
     public Future<?> start() {
+        var idle = new IdleConnections(context, IDLE_PATIENCE, MAX_IDLE_CONNECTIONS);
         return context.executeBlocking(this::connect)
-                .compose(router ->
-                        vertx.createHttpServer(options()).requestHandler(router).listen());
+                .compose(router -> idle.watch(vertx.createHttpServer(options()), requireNonNull(router))
+                        .listen());
     }
 
     /** Succeeds if it has caught up with Kafka's runs. For a gateway that has started. */

@@ -8,6 +8,7 @@ import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServer;
+import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
 import java.time.Duration;
 import java.util.Map;
@@ -21,6 +22,7 @@ import java.util.function.Supplier;
 /** Tells a supervisor whether the process can do its roles' work, and its metrics. Each request checks afresh. */
 final class HealthProbe implements Monitor {
     private static final Duration PATIENCE = Duration.ofSeconds(4);
+    private static final int IDLE_SECONDS = 75;
 
     private final Vertx vertx;
     private final Map<Role, Supplier<Future<?>>> checks = new ConcurrentSkipListMap<>();
@@ -58,7 +60,9 @@ final class HealthProbe implements Monitor {
     }
 
     Future<HttpServer> listen(String host, int port) {
-        return vertx.createHttpServer().requestHandler(this::answer).listen(port, host);
+        return vertx.createHttpServer(new HttpServerOptions().setIdleTimeout(IDLE_SECONDS))
+                .requestHandler(this::answer)
+                .listen(port, host);
     }
 
     private void answer(HttpServerRequest request) {
