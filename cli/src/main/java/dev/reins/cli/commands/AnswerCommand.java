@@ -2,8 +2,10 @@ package dev.reins.cli.commands;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.reins.cli.client.Api;
+import dev.reins.cli.view.Harmless;
 import dev.reins.cli.view.Style;
 import dev.reins.cli.view.Terminal;
+import dev.reins.cli.view.Wording;
 import dev.reins.schemas.ErrorCode;
 import dev.reins.schemas.Refusal;
 import dev.reins.schemas.Run;
@@ -67,7 +69,9 @@ public abstract sealed class AnswerCommand implements Callable<Integer> {
                 Api.typed(run).approvals().stream()
                         .filter(approval -> approval.id().equals(id))
                         .forEach(approval -> terminal.out()
-                                .line(Style.PLAIN, (allow ? "Approved: " : "Denied: ") + approval.command()));
+                                .line(
+                                        Style.PLAIN,
+                                        (allow ? "Approved: " : "Denied: ") + Harmless.spelt(approval.command())));
             }
             terminal.flush();
             return ExitCode.OK;
@@ -86,7 +90,7 @@ public abstract sealed class AnswerCommand implements Callable<Integer> {
         throw new Refusal(
                 ErrorCode.INVALID_REQUEST,
                 run.approvals().stream()
-                        .map(approval -> approval.id() + "  " + approval.command())
+                        .map(Wording::approval)
                         .collect(Collectors.joining(
                                 "\n", "%s waits for several approvals. Name one:\n".formatted(run.runId()), "")));
     }

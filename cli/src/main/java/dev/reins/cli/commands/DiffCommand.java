@@ -34,7 +34,7 @@ public final class DiffCommand implements Callable<Integer> {
             if (run.changes() != null && run.changes().files() == 0) {
                 terminal.say("The patch of %s is empty.".formatted(runId));
             }
-            api.patch(runId, bytes -> terminal.out().verbatim(bytes, true));
+            api.patch(runId, terminal.out()::patch);
         }
         terminal.flush();
         return ExitCode.OK;

@@ -72,15 +72,15 @@ final class EventView {
                 note(
                         Style.RED,
                         (refused.approvalId() == null ? "✗ Refused by the policy: " : "✗ Denied: ")
-                                + refused.command());
+                                + Harmless.spelt(refused.command()));
                 remember(Turn.policyWarning(refused.command()));
             }
             case Event.ApprovalRequested(String id, String command) -> {
-                note(Style.YELLOW, "? The agent asks to run: " + command);
+                note(Style.YELLOW, "? The agent asks to run: " + Harmless.spelt(command));
                 note(Style.YELLOW, "    " + commandLine.apply("approve %s %s".formatted(runId, id)));
                 note(Style.YELLOW, "    " + commandLine.apply("deny %s %s".formatted(runId, id)));
             }
-            case Event.ApprovalGranted granted -> note(Style.GREEN, "✓ Approved: " + granted.command());
+            case Event.ApprovalGranted granted -> note(Style.GREEN, "✓ Approved: " + Harmless.spelt(granted.command()));
             case Event.RunStarted _,
                     Event.RunEnded _,
                     Event.Status _,

@@ -81,8 +81,7 @@ public final class RunTables {
         field(out, "Status", Style.of(run.status()), run.status().wireName());
         field(out, "Detail", Style.PLAIN, run.detail());
         field(out, "Error", Style.RED, run.error() == null ? null : Wording.error(run.error()));
-        run.approvals()
-                .forEach(approval -> field(out, "Approval", Style.YELLOW, approval.id() + "  " + approval.command()));
+        run.approvals().forEach(approval -> field(out, "Approval", Style.YELLOW, Wording.approval(approval)));
         field(out, "Harness", Style.PLAIN, run.harness());
         field(out, "Thread", Style.PLAIN, run.threadId());
         field(out, "Labels", Style.PLAIN, Wording.labels(run));

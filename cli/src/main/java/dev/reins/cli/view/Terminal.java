@@ -215,6 +215,16 @@ public final class Terminal {
             }
         }
 
+        /** As {@link #verbatim}, but a screen is shown all that would be applied. */
+        public void patch(byte[] piece) {
+            write(
+                    this,
+                    kind == Kind.SCREEN
+                            ? Harmless.spelt(new String(piece, UTF_8).replace("\r\n", "\n"))
+                                    .getBytes(UTF_8)
+                            : piece);
+        }
+
         public void json(Object value) {
             verbatim(Json.bytes(value), false);
         }

@@ -3,6 +3,7 @@ package dev.reins.cli.view;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.reins.schemas.Approval;
 import dev.reins.schemas.Artifact;
 import dev.reins.schemas.Changes;
 import dev.reins.schemas.Published;
@@ -67,6 +68,10 @@ public final class Wording {
                 changes.files() == 1 ? "file" : "files",
                 changes.insertions(),
                 changes.deletions());
+    }
+
+    public static String approval(Approval approval) {
+        return approval.id() + "  " + Harmless.spelt(approval.command());
     }
 
     static String published(Published published) {

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.reins.schemas.Json;
+import java.io.ByteArrayOutputStream;
+import java.util.Map;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
@@ -28,6 +30,17 @@ class HarmlessTest {
     void keepsTheMeaningOfJson(@ForAll("texts") String text) {
         assertThat(Json.read(Harmless.text(Json.text(text)).getBytes(UTF_8), String.class))
                 .isEqualTo(text);
+    }
+
+    @Test
+    void aPatchOnAScreenHasNothingLeftOut() {
+        var screen = new ByteArrayOutputStream();
+        var terminal = new Terminal(screen, Terminal.Kind.SCREEN, screen, Terminal.Kind.SCREEN, Map.of());
+
+        terminal.out().patch("+echo \033[;rm -r src\r\n".getBytes(UTF_8));
+        terminal.flush();
+
+        assertThat(screen.toString(UTF_8)).isEqualTo("+echo \\u001b[;rm -r src\n");
     }
 
     @Test

@@ -165,6 +165,15 @@ class LiveViewTest {
     }
 
     @Test
+    void aCommandThatAwaitsApprovalIsShownWithNothingLeftOut() {
+        entry("approval").put("text", Json.text(new Ruling("1", "echo \033[;rm -r src", Ruling.Decision.ASK, "ap-1")));
+
+        show("codex", Terminal.Kind.PIPE, Map.of());
+
+        assertThat(err.toString(UTF_8)).contains("asks to run: echo \\u001b[;rm -r src\n");
+    }
+
+    @Test
     void theClosingLineSuggestsACommandThatReachesTheSameServer() {
         changes = new Changes(1, 2, 0);
         suffix = " --data /d";
