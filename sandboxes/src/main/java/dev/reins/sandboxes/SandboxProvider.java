@@ -24,7 +24,11 @@ public interface SandboxProvider extends AutoCloseable {
      */
     Optional<String> site();
 
-    /** Empty if its sandboxes cannot reach this host. */
+    /**
+     * Empty if sandboxes of this kind never reach the launcher's host, so that their agents need the model's key.
+     *
+     * @throws SandboxRefusal if they do not as things stand: as unsupported, if only another configuration would help
+     */
     Optional<HostRoute> hostRoute() throws IOException;
 
     /** Empty unless the provider itself may keep a sandbox from some hosts. */

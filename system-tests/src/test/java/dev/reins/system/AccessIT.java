@@ -8,10 +8,12 @@ import dev.reins.artifacts.DirectoryStore;
 import dev.reins.cli.client.Trust;
 import dev.reins.gateway.Gateway;
 import dev.reins.gateway.GatewaySettings;
+import dev.reins.sandboxes.fixture.Podman;
 import dev.reins.schemas.kafka.Cluster;
 import dev.reins.system.fixture.Answer;
 import dev.reins.system.fixture.Api;
 import dev.reins.system.fixture.ApiSocket;
+import dev.reins.system.fixture.Docker;
 import dev.reins.system.fixture.Exited;
 import dev.reins.system.fixture.Gate;
 import dev.reins.system.fixture.Issuer;
@@ -58,6 +60,10 @@ class AccessIT {
             "patch",
             "/artifacts/a",
             "artifacts");
+
+    /** Which count on the tenants having no other runs. */
+    private static final int AFTER_THE_WALKS = Order.DEFAULT + 1;
+
     private static Issuer issuer;
     private static Reins reins;
     private static Cluster cluster;
@@ -80,7 +86,10 @@ class AccessIT {
                         "")
                 .successfully();
         reins.config("""
-                secrets: { A: { env: A, tenants: [acme] }, B: { env: B }, C: { env: C }, OWN: { env: A, tenants: [acme] } }
+                secrets: { A: { env: A, tenants: [acme] }, B: { env: B }, C: { env: C }, OWN: { env: A, tenants: [acme] }, KEY: { env: KEY } }
+                models: { codex: { baseUrl: "http://model.invalid/v1", keySecret: KEY } }
+                launcher: { providers: [local, docker] }
+                providers: { docker: { host: "%3$s", image: "%4$s", network: none } }
                 tenants:
                   acme: { tokenSecret: A }
                   other: { tokenSecret: B }
@@ -90,8 +99,8 @@ class AccessIT {
                   oidc: { issuer: "%2$s", audience: reins }
                   allowedOrigins: ["HTTPS://App.example.com:443/"]
                   failedAuthPerSecond: 3
-                """.formatted(reins.data(), issuer.url()));
-        Stream.of("A", "B", "C").forEach(name -> reins.env(name, name.repeat(20)));
+                """.formatted(reins.data(), issuer.url(), Podman.shared().host(), Podman.STOCK_IMAGE));
+        Stream.of("A", "B", "C", "KEY").forEach(name -> reins.env(name, name.repeat(20)));
         reins.start();
         HttpClient http = HttpClient.newBuilder()
                 .sslContext(Trust.only(reins.info().path("ca").asText()))
@@ -332,6 +341,43 @@ class AccessIT {
     }
 
     /** Last, since it uses up this address's bad tokens. */
+    @Test
+    @Order(AFTER_THE_WALKS)
+    void threadsSnapshotsAndConcurrencyKeysAreEachTenantsOwn() throws IOException {
+        Request plain = Request.shell("cat ~/word; ls; touch left")
+                .with("workspace.setup", List.of("cat /proc/sys/kernel/random/uuid >~/word"));
+        Request turn = plain.with("runId", "turn").with("threadId", "same").with("concurrencyKey", "same");
+        String word = acme.output(plain);
+        assertThat(acme.output(turn)).as("from the first run's snapshot").isEqualTo(word);
+        try (var gate = new Gate()) {
+            String holder = acme.submit(Request.shell("test -e left && " + gate.pass())
+                    .with("threadId", "same")
+                    .with("concurrencyKey", "same"));
+            gate.awaitArrival();
+
+            assertThat(other.output(turn)).hasLineCount(1).isNotEqualTo(word);
+
+            gate.open();
+            acme.awaitEnd(holder, "succeeded");
+        }
+    }
+
+    @Test
+    @Order(AFTER_THE_WALKS)
+    void aSandboxWithNoRouteToTheKeyHolderIsNotGivenTheOperatorsKey() {
+        Request request =
+                Docker.on(Request.of("codex")).with("prompt", "Hello").with("command", List.of("sh", "-c", "env"));
+
+        JsonNode run = acme.awaitEnd(acme.submit(request), "failed");
+
+        assertThat(run.at("/error/code").asText()).isEqualTo("unavailable");
+        assertThat(run.at("/error/message").asText()).contains("providers.docker.network", "models.codex.keyHolder");
+        assertThat(acme.stdout(request.id()).text()).isEmpty();
+        assertThat(acme.post("/v1/runs", request.with("runId", "capped").with("limits.maxTokens", 1))
+                        .problem(400, "unsupported"))
+                .contains("limits.maxTokens");
+    }
+
     @Test
     @Order(Integer.MAX_VALUE)
     void limitsHoldForEachTenantAlone() throws Exception {

@@ -6,6 +6,7 @@ import dev.reins.launcher.ModelSettings;
 import dev.reins.sandboxes.Abilities;
 import dev.reins.sandboxes.NetworkControl;
 import dev.reins.sandboxes.SandboxProvider;
+import dev.reins.sandboxes.SandboxRefusal;
 import dev.reins.schemas.NetworkOffer;
 import dev.reins.schemas.Offer;
 import dev.reins.schemas.RunRequest;
@@ -64,7 +65,7 @@ public final class Offers {
         try {
             return provider.hostRoute().isPresent();
         } catch (IOException e) {
-            return true;
+            return !(e instanceof SandboxRefusal refusal && refusal.kind() == SandboxRefusal.Kind.UNSUPPORTED);
         }
     }
 }

@@ -67,7 +67,7 @@ public final class DockerProvider implements SandboxProvider {
 
     @Override
     public Optional<HostRoute> hostRoute() throws IOException {
-        return HostRoutes.find(engine, settings.network());
+        return Optional.of(HostRoutes.find(engine, settings.network()));
     }
 
     @Override

@@ -20,16 +20,17 @@ final class HostRoutes {
 
     private HostRoutes() {}
 
-    static Optional<HostRoute> find(Engine engine, String network) throws IOException {
+    static HostRoute find(Engine engine, String network) throws IOException {
         if (network.equals("none")) {
-            return Optional.empty();
+            throw new SandboxRefusal(
+                    SandboxRefusal.Kind.UNSUPPORTED, "Sandboxes have no network. Set providers.docker.network to one.");
         } else if (!System.getProperty("os.name").equals("Linux") || (isDesktop(engine) && !isInContainer())) {
-            return Optional.of(OUT_OF_VM);
+            return OUT_OF_VM;
         } else if (network.equals("host")) {
-            return Optional.of(HostRoute.LOOPBACK);
+            return HostRoute.LOOPBACK;
         }
-        // Not empty: Podman makes a bridge only once a container joins it.
-        return Optional.of(onNetwork(
+        // The refusal may pass: Podman makes a bridge only once a container joins it.
+        return onNetwork(
                         engine.get("/networks/" + Engine.encode(network)).json("describe the network " + network),
                         NetworkInterface.networkInterfaces()
                                 .flatMap(NetworkInterface::inetAddresses)
@@ -37,7 +38,7 @@ final class HostRoutes {
                 .orElseThrow(() -> new SandboxRefusal(
                         SandboxRefusal.Kind.UNAVAILABLE,
                         "The launcher has no address on the container network %s, so sandboxes cannot reach its key holder or scripted model. Set providers.docker.network to host, or to a network that the launcher is on."
-                                .formatted(network))));
+                                .formatted(network)));
     }
 
     /** Such a launcher is inside the virtual machine too, and has an address on its networks. */
