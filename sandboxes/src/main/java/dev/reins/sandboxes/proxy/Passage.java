@@ -3,6 +3,7 @@ package dev.reins.sandboxes.proxy;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.BufferedInputStream;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -129,10 +130,10 @@ record Passage(SocketChannel client, Rules rules, Consumer<String> onBlocked) {
         reader.join(LINGER);
     }
 
+    /** The server is told of a client that was reset too, or it might keep the connection and its place for good. */
     private static void upload(InputStream from, Socket server) {
-        try {
+        try (Closeable _ = server::shutdownOutput) {
             copy(from, server.getOutputStream());
-            server.shutdownOutput();
         } catch (IOException _) {
             // The server may have answered without reading it all.
             discard(from);
