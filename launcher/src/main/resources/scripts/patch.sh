@@ -160,15 +160,10 @@ if [ "$1" = export ]; then
   exit
 fi
 
-from=$3 word=$4 spellings='' number=1
+from=$3 word=$4 spellings=''
 shift 4
 patterns=$(printf '%s\n' "$@")
-while eval "part=\${REINS_SPELLINGS_$number:-}" && [ -n "${part?}" ]; do
-  spellings=${spellings:+$spellings
-}$part
-  unset "REINS_SPELLINGS_$number"
-  number=$((number + 1))
-done
+take_spellings
 
 case $from in
   mark)

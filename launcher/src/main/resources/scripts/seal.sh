@@ -18,13 +18,8 @@ for directory; do
   esac
 done
 
-spellings='' number=1
-while eval "part=\${REINS_SPELLINGS_$number:-}" && [ -n "${part?}" ]; do
-  spellings=${spellings:+$spellings
-}$part
-  unset "REINS_SPELLINGS_$number"
-  number=$((number + 1))
-done
+spellings=''
+take_spellings
 
 print_own() {
   $sudo find "$PWD/" "$HOME/" "$TMPDIR/" -xdev -printf '%p %l\n' -type f -exec cat {} +

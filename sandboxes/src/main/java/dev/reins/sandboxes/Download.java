@@ -14,7 +14,7 @@ import java.util.List;
  * The bytes of a file in a sandbox, fetched only as fast as they are read. It gives exactly {@link #size} of them, or
  * throws. Closing it, from any thread, ends a blocked read.
  */
-public final class Download extends InputStream {
+public final class Download extends BulkInput {
     private static final String SCRIPT = Supervisor.load("read.sh");
     private static final String SIZE = "@size ";
     private static final String UNREADABLE = "@unreadable ";
@@ -76,12 +76,6 @@ public final class Download extends InputStream {
 
     public long size() {
         return size;
-    }
-
-    @Override
-    public int read() throws IOException {
-        byte[] one = new byte[1];
-        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
     }
 
     @Override

@@ -1,11 +1,12 @@
 package dev.reins.launcher.artifacts;
 
 import dev.reins.launcher.secrets.Masker;
+import dev.reins.sandboxes.BulkInput;
 import java.io.IOException;
 import java.io.InputStream;
 
 /** Passes bytes on, and throws in place of those that would complete a secret. Masking would spoil a binary file. */
-final class SecretGuard extends InputStream {
+final class SecretGuard extends BulkInput {
     private static final int MAX_PIECE_BYTES = 256 * 1024;
 
     private final InputStream content;
@@ -24,12 +25,6 @@ final class SecretGuard extends InputStream {
         this.content = content;
         this.masker = masker;
         this.window = new byte[masker.lookAhead() + MAX_PIECE_BYTES];
-    }
-
-    @Override
-    public int read() throws IOException {
-        byte[] one = new byte[1];
-        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
     }
 
     @Override

@@ -1,12 +1,9 @@
 package dev.reins.launcher.run;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.reins.sandboxes.JobSpec;
 import dev.reins.schemas.ErrorCode;
 import dev.reins.schemas.Heritage;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
@@ -32,26 +29,21 @@ final class ArchiveStep {
                 progress.beganAt(STEP).orElseGet(Instant::now).plus(PATIENCE),
                 ErrorCode.TIMEOUT.error(
                         "It took more than %d minutes. Remove bulky files.".formatted(PATIENCE.toMinutes())));
-        try {
-            int status =
-                    run.steps().job(new JobPlan(STEP, JobPlan.Role.ARCHIVE, null, spec(run, volume.get()), deadline));
-            if (checksum(progress).isPresent()) {
-                Scripts.warningsIn(progress.tailOf(STEP)).forEach(run.steps()::warn);
-            } else {
-                warnUnsaved(
-                        run,
-                        "Its job ended with exit status %d.\n%s"
-                                .formatted(status, progress.tailOf(STEP))
-                                .strip());
-            }
-        } catch (Halt halt) {
-            warnUnsaved(run, requireNonNull(halt.error()).message());
-        } catch (IOException e) {
-            if (Thread.currentThread().isInterrupted() || e instanceof InterruptedIOException) {
-                throw e;
-            }
-            warnUnsaved(run, e.toString());
-        }
+        Salvage.unlessItFails(
+                () -> {
+                    int status = run.steps()
+                            .job(new JobPlan(STEP, JobPlan.Role.ARCHIVE, null, spec(run, volume.get()), deadline));
+                    if (checksum(progress).isPresent()) {
+                        Scripts.warningsIn(progress.tailOf(STEP)).forEach(run.steps()::warn);
+                    } else {
+                        warnUnsaved(
+                                run,
+                                "Its job ended with exit status %d.\n%s"
+                                        .formatted(status, progress.tailOf(STEP))
+                                        .strip());
+                    }
+                },
+                why -> warnUnsaved(run, why));
     }
 
     /** Empty unless this run's archive is stored, and was read back whole. */

@@ -1,7 +1,5 @@
 package dev.reins.launcher.run;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.reins.sandboxes.JobSpec;
 import dev.reins.sandboxes.Restraints;
 import dev.reins.schemas.ArtifactPatterns;
@@ -9,7 +7,6 @@ import dev.reins.schemas.Changes;
 import dev.reins.schemas.ErrorCode;
 import dev.reins.schemas.RunRequest;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -53,16 +50,9 @@ final class PatchStep {
                 progress.beganAt(STEP).orElseGet(Instant::now).plus(PATIENCE),
                 ErrorCode.TIMEOUT.error(
                         "It took more than %d minutes. Have git ignore bulky files.".formatted(PATIENCE.toMinutes())));
-        try {
-            report(run, run.steps().job(new JobPlan(STEP, JobPlan.Role.PATCH, null, spec(run), deadline)));
-        } catch (Halt halt) {
-            warnUnsaved(run, requireNonNull(halt.error()).message());
-        } catch (IOException e) {
-            if (Thread.currentThread().isInterrupted() || e instanceof InterruptedIOException) {
-                throw e;
-            }
-            warnUnsaved(run, e.toString());
-        }
+        Salvage.unlessItFails(
+                () -> report(run, run.steps().job(new JobPlan(STEP, JobPlan.Role.PATCH, null, spec(run), deadline))),
+                why -> warnUnsaved(run, why));
         if (progress.patch().wasMasked()) {
             warnUnsaved(run, "A secret matches text that git itself wrote, so masking spoilt it. Use a longer secret.");
         }

@@ -19,7 +19,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,8 +31,7 @@ final class PublishStep {
     private static final String BASE_STEP = "base";
     private static final String EXPORT_STEP = "export";
     private static final Duration PATIENCE = Duration.ofMinutes(10);
-    private static final Duration FIRST_PAUSE = Duration.ofMillis(500);
-    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(30);
+    private static final Retry RETRY = new Retry(Duration.ofMillis(500), Duration.ofSeconds(30));
 
     private final RunContext run;
     private final Progress progress;
@@ -132,20 +130,18 @@ final class PublishStep {
 
     private static void persist(RunContext run) throws IOException, InterruptedException {
         var limit = new TimeLimit("Publishing", PATIENCE);
-        for (Duration pause = FIRST_PAUSE; ; pause = Collections.min(List.of(pause.multipliedBy(2), LONGEST_PAUSE))) {
-            try {
-                run.sandbox().withScratch(scratch -> {
+        RETRY.persist(
+                () -> run.sandbox().withScratch(scratch -> {
                     new PublishStep(run, scratch, limit).attempt();
                     return scratch;
+                }),
+                (failure, _, pause) -> {
+                    boolean mayPass = failure instanceof RemoteBranch.Unavailable || failure instanceof EOFException;
+                    if (!mayPass || limit.remaining().compareTo(pause.multipliedBy(2)) < 0) {
+                        throw failure;
+                    }
+                    run.steps().pause("Trying again to publish " + Publishing.branch(run.request()), pause);
                 });
-                return;
-            } catch (RemoteBranch.Unavailable | EOFException e) {
-                if (limit.remaining().compareTo(pause.multipliedBy(2)) < 0) {
-                    throw e;
-                }
-                run.steps().pause("Trying again to publish " + Publishing.branch(run.request()), pause);
-            }
-        }
     }
 
     private void attempt() throws IOException, InterruptedException {

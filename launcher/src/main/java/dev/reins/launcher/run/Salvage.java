@@ -1,8 +1,11 @@
 package dev.reins.launcher.run;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.reins.sandboxes.Download;
 import dev.reins.sandboxes.remote.Box;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.file.AccessDeniedException;
 import java.time.Duration;
 import java.time.Instant;
@@ -11,13 +14,13 @@ import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 
 /** Does the chores that save a run's work: again if they fail, and for a while even after a cancel. */
 final class Salvage {
     static final Duration AFTER_CANCEL = Duration.ofSeconds(30);
     private static final Duration OUTAGE_PATIENCE = Duration.ofMinutes(2);
-    private static final Duration FIRST_PAUSE = Duration.ofMillis(100);
-    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(5);
+    private static final Retry RETRY = new Retry(Duration.ofMillis(100), Duration.ofSeconds(5));
 
     /** How soon a cancel is noticed. */
     private static final Duration GLANCE = Duration.ofSeconds(1);
@@ -31,26 +34,33 @@ final class Salvage {
         this.deadline = deadline;
     }
 
+    /** For a job that saves work and whose failure is only a warning. */
+    static void unlessItFails(Steps.Change job, Consumer<String> warn) throws IOException, InterruptedException {
+        try {
+            job.make();
+        } catch (Halt halt) {
+            warn.accept(requireNonNull(halt.error()).message());
+        } catch (IOException e) {
+            if (Thread.currentThread().isInterrupted() || e instanceof InterruptedIOException) {
+                throw e;
+            }
+            warn.accept(e.toString());
+        }
+    }
+
     Duration left() {
         return deadline.left(Instant.now());
     }
 
     <T> T persist(Steps.Chore<T> chore) throws IOException, InterruptedException {
-        Instant giveUpAt = Instant.MAX;
-        for (Duration pause = FIRST_PAUSE; ; pause = Collections.min(List.of(pause.multipliedBy(2), LONGEST_PAUSE))) {
-            try {
-                return once(chore);
-            } catch (IOException e) {
-                // The failure may be that of an owner whose sandbox has been taken.
-                steps.confirm();
-                Instant now = Instant.now();
-                giveUpAt = Collections.min(List.of(giveUpAt, now.plus(OUTAGE_PATIENCE)));
-                if (now.isAfter(giveUpAt) || isLasting(e)) {
-                    throw e;
-                }
-                LockSupport.parkNanos(pause.toNanos());
+        return RETRY.persist(() -> once(chore), (failure, failingFor, pause) -> {
+            // The failure may be that of an owner whose sandbox has been taken.
+            steps.confirm();
+            if (failingFor.compareTo(OUTAGE_PATIENCE) > 0 || isLasting(failure)) {
+                throw failure;
             }
-        }
+            LockSupport.parkNanos(pause.toNanos());
+        });
     }
 
     private static boolean isLasting(IOException failure) {

@@ -7,11 +7,14 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** The shell scripts that run as jobs. What varies reaches them as arguments, never as script text. */
 final class Scripts {
     static final String WHOLE_WARNING = "reins: ";
+
+    private static final Set<String> SEARCHING_FOR_SECRETS = Set.of("patch", "seal");
 
     private Scripts() {}
 
@@ -38,7 +41,9 @@ final class Scripts {
     }
 
     private static List<String> command(String script, String name, Stream<String> arguments) {
-        return Stream.concat(Stream.of("sh", "-c", script, name), arguments).toList();
+        String helpers = SEARCHING_FOR_SECRETS.contains(name) ? load("spellings") : "";
+        return Stream.concat(Stream.of("sh", "-c", helpers + script, name), arguments)
+                .toList();
     }
 
     static String load(String name) {

@@ -1,5 +1,6 @@
 package dev.reins.sandboxes.daytona;
 
+import dev.reins.sandboxes.BulkInput;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
@@ -7,7 +8,6 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpClientResponse;
 import java.io.IOException;
-import java.io.InputStream;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.BlockingQueue;
@@ -19,7 +19,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One request under one deadline, seen from a blocking thread. The reply's body comes only as fast as it is read. */
-final class Exchange extends InputStream {
+final class Exchange extends BulkInput {
     private static final int CHUNKS_AHEAD = 16;
 
     private final Context context;
@@ -86,12 +86,6 @@ final class Exchange extends InputStream {
 
     Head head() throws IOException {
         return (Head) next();
-    }
-
-    @Override
-    public int read() throws IOException {
-        var one = new byte[1];
-        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
     }
 
     @Override

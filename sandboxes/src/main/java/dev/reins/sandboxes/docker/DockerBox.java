@@ -3,6 +3,7 @@ package dev.reins.sandboxes.docker;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.reins.sandboxes.BulkInput;
 import dev.reins.sandboxes.remote.Box;
 import java.io.IOException;
 import java.io.InputStream;
@@ -127,7 +128,7 @@ record DockerBox(Engine engine, String id) implements Box {
     }
 
     /** A script's output, which only ends if the script did. */
-    private final class Exec extends InputStream {
+    private final class Exec extends BulkInput {
         final Attachment attachment;
 
         private final @Nullable String ifItFails;
@@ -158,12 +159,6 @@ record DockerBox(Engine engine, String id) implements Box {
                                 .strip()));
             }
             return Integer.parseInt(last);
-        }
-
-        @Override
-        public int read() throws IOException {
-            byte[] one = new byte[1];
-            return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
         }
 
         @Override

@@ -1,0 +1,16 @@
+package dev.reins.sandboxes;
+
+import java.io.IOException;
+import java.io.InputStream;
+
+/** A stream that is written in terms of reading many bytes. */
+public abstract class BulkInput extends InputStream {
+    @Override
+    public final int read() throws IOException {
+        byte[] one = new byte[1];
+        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
+    }
+
+    @Override
+    public abstract int read(byte[] into, int offset, int length) throws IOException;
+}
