@@ -11,8 +11,8 @@
 # Paths are handled as git quotes them, one a line.
 set -eu
 store=$2
-# Beside the store, since it lasts from turn to turn.
-ever_changed=$store.changed
+# Beside the store, since they last from turn to turn.
+ever_changed=$store.changed history=$store.history
 export LC_ALL=C HOME="$store" GIT_DIR="$store" GIT_WORK_TREE=. GIT_CONFIG_NOSYSTEM=1 GIT_ATTR_NOSYSTEM=1
 # An index entry with this object is only a name for `git add` to look at.
 unread=1111111111111111111111111111111111111111
@@ -79,6 +79,14 @@ pass_over_artifacts() {
   git ls-files -z | sort -z | comm -z12 - "$store/artifacts" | git update-index -z --assume-unchanged --stdin
 }
 
+# What the earlier patches have left standing counts as tracked: a new ignore rule must not make `export` delete it.
+name_standing() {
+  awk -F '\t' -v unread=$unread '
+    { last[$2] = $1 }
+    END { for (path in last) if (last[path] != "D") print "100644 " unread "\t" path }' "$history" |
+    git update-index --index-info
+}
+
 # Brings our index up to date with the workspace. Its arguments go to `git add`.
 scan() {
   repositories=$store/repositories
@@ -93,6 +101,8 @@ scan() {
     cat "$store/new" >>"$repositories"
     name_tracked <"$store/new"
   done
+  # Only now, since git does not point out a repository in which the index has a file.
+  if [ -z "$start" ] && [ -s "$history" ]; then name_standing; fi
   [ -z "$patterns" ] || pass_over_artifacts
   # Status 1 means that some files could not be read, and git has named them.
   git add --all --ignore-errors "$@" || [ $? -eq 1 ]
@@ -186,5 +196,8 @@ esac
 # By now a repository may be broken, which is no fault of the patch.
 scan 3>/dev/null
 [ -z "$spellings" ] || withhold_secrets
-[ "$from" != mark ] || git diff-index --cached --name-only -z "$start" >>"$ever_changed"
+if [ "$from" = mark ]; then
+  git diff-index --cached --name-only -z "$start" >>"$ever_changed"
+  git diff-index --cached --name-status "$start" >>"$history"
+fi
 exec git diff-index --cached --patch --binary "$start"

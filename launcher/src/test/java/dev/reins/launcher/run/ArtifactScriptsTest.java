@@ -100,4 +100,26 @@ class ArtifactScriptsTest {
         assertThat(patch.lines().filter(line -> line.startsWith("diff")).map(line -> line.replaceFirst(".* b/", "")))
                 .containsExactly("out/deep/source", "out/gone", "out/tracked");
     }
+
+    @Test
+    void aFileOfAnEarlierPatchIsStillExportedOnceItIsIgnoredUnlessAPatchDeletedIt() throws Exception {
+        String store = home + "/start";
+        shell("git init -q");
+        for (String turn : List.of(
+                "echo standing >'a\"\t.log'; ln -s target link.log; touch deleted.log",
+                "rm deleted.log; echo '*.log' >.gitignore",
+                "echo regenerated >deleted.log",
+                "touch other")) {
+            run(Scripts.argv("patch", "mark", store, "false"));
+            shell(turn);
+            run(Scripts.argv("patch", "diff", store, "mark", "word"));
+        }
+
+        run(Scripts.argv("patch", "export", store));
+
+        assertThat(Path.of(store, "export"))
+                .content()
+                .contains("standing", "target")
+                .doesNotContain("regenerated");
+    }
 }
