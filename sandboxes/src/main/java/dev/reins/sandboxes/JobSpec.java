@@ -13,7 +13,7 @@ import java.util.Map;
  * @param stdin what the command reads first; it is kept in a file, as messages are
  * @param interactive whether stdin then stays open for {@link Job#send}
  * @param tools host directories that the command sees read-only, each at {@link Sandbox#toolPath}
- * @param maxOutputBytes the bound on each of stdout and stderr; a job that passes it is ended
+ * @param maxOutputBytes the bound on each of stdout and stderr, rounded up to a multiple of 512; a job that passes it is ended
  * @param stopGrace the time between TERM and KILL
  */
 public record JobSpec(

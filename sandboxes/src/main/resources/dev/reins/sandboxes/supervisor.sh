@@ -6,7 +6,7 @@
 #
 # `run` must lead a session of its own. Its stdin is shell text that exports the job's environment and sets its
 # arguments, and ends in "# end MARK". WRAPPER must put the job in another session. CONTAINED is true if no process
-# outlives WRAPPER's normal exit. Stdout closes once the job counts as started.
+# outlives WRAPPER's normal exit. MAX_BYTES is a multiple of 512. Stdout closes once the job counts as started.
 #
 # Processes are recognised by their soft limit on file locks, which Linux does not enforce, shows in /proc, and passes
 # on through setsid, exec and an emptied environment. It is MARK and one more digit: 0 for the supervisor, 1 for the
@@ -49,7 +49,8 @@ set_mark() { ulimit -S "$locks" "$mark$1"; }
 # A file size limit, unlike head -c, holds nothing back. A copy that fails short of it has met a full disk: status 2.
 drain() {
   trap '' XFSZ
-  prlimit --fsize="$max_bytes:" cat <"$1/$2" >>"$2" && return
+  # shellcheck disable=SC3045 # Every sh on Linux has -S.
+  { ulimit -S -f $((max_bytes / 512)); cat; } <"$1/$2" >>"$2" && return
   echo 1<>started/stop
   [ "$(stat -Lc %s "$2")" -ge "$max_bytes" ] || return 2
   return 1
@@ -95,17 +96,23 @@ program() {
     'exec "$@" <&3 3<&-' '}'
 }
 
-# Stdin is an unnamed pipe, because reopening a FIFO as /dev/stdin would block once the feeder has left.
-# The command is never put in the background, which would make it ignore INT and QUIT.
-run_command() {
-  { exec 6>&-; feed & } | {
-    exec 3<&0
-    { chmod a+r /proc/self/fd/3; program; } | {
-      exec >started/stdout 2>started/stderr 6>&-
-      [ -z "$badge" ] || echo "$badge" 2>/dev/null >/proc/self/oom_score_adj
-      set_mark 1 && exec "$@" /bin/sh -s
-    }
+# The command is never put in the background, which would make it ignore INT and QUIT. Its stdin is descriptor 3.
+start_command() {
+  program | {
+    exec >started/stdout 2>started/stderr 6>&-
+    [ -z "$badge" ] || echo "$badge" 2>/dev/null >/proc/self/oom_score_adj
+    set_mark 1 && exec "$@" /bin/sh -s
   }
+}
+
+# Input comes through an unnamed pipe, because reopening a FIFO as /dev/stdin would block once the feeder has left.
+run_command() {
+  if "$interactive" || [ -s stdin ]; then
+    { exec 6>&-; feed & } | { exec 3<&0; chmod a+r /proc/self/fd/3; start_command "$@"; }
+  else
+    exec 3</dev/null
+    start_command "$@"
+  fi
 }
 
 finish() {
@@ -138,7 +145,9 @@ flock -s 9 && mkdir started || exit
 # Takes the room for the status now, as the disk may be full by then.
 echo >started/exit
 # The job may run under another uid, and must be able to reopen /dev/stdout.
-mkfifo -m 666 started/stdout started/stderr started/stop started/mail || exit
+mail=
+if "$interactive"; then mail=started/mail; fi
+mkfifo -m 666 started/stdout started/stderr started/stop $mail || exit
 [ ! -d desk ] || mkfifo -m 622 desk/questions || exit
 # shellcheck disable=SC2094 # Both ends of a FIFO.
 exec 8<>started/stop 7<started/stop </dev/null >/dev/null 2>&1

@@ -401,12 +401,12 @@ public abstract class SandboxProviderContract {
 
     @Test
     void aJobThatPassesTheOutputBoundIsEnded() throws Exception {
-        assertThat(output(sh("head -c 1000 /dev/zero").bound(1000))).hasSize(1000);
+        assertThat(output(sh("head -c 1024 /dev/zero").bound(1024))).hasSize(1024);
 
-        Transcript flood = run(sh("head -c 1001 /dev/zero; exec " + sleeper).bound(1000));
-        assertThat(flood.stdout()).hasSize(1000);
+        Transcript flood = run(sh("head -c 1025 /dev/zero; exec " + sleeper).bound(1024));
+        assertThat(flood.stdout()).hasSize(1024);
         assertThat(flood.ending()).isEqualTo(new Spool.Exited(143, Spool.Cut.AT_BOUND));
-        assertThat(run(sh("yes >&2").bound(1000)).stderr()).hasSize(1000);
+        assertThat(run(sh("yes >&2").bound(1024)).stderr()).hasSize(1024);
     }
 
     @Test

@@ -126,7 +126,8 @@ record Lodging(RunKey key, Assignment assignment, Services services, Wishes wish
             provider.destroy(place);
             return place;
         });
-        Thread.startVirtualThread(LogContext.inherited(removal));
+        // Removing large files would hold a virtual thread's carrier.
+Thread.ofPlatform().daemon().start(LogContext.inherited(removal));
         try {
             removal.get(TEARDOWN_PATIENCE.toSeconds(), TimeUnit.SECONDS);
         } catch (ExecutionException | TimeoutException e) {

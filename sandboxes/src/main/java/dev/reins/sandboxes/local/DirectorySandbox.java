@@ -1,5 +1,7 @@
 package dev.reins.sandboxes.local;
 
+import java.util.stream.Stream;
+
 import dev.reins.sandboxes.Download;
 import dev.reins.sandboxes.Job;
 import dev.reins.sandboxes.JobSpec;
@@ -111,8 +113,14 @@ record DirectorySandbox(Layout layout, Layout held, Confinement confinement, Wat
         return Download.of(path, Programs.open(argv, deadline));
     }
 
-    @Override
-    public <T> T withScratch(ScratchWork<T> work) throws IOException, InterruptedException {
+    @Override public boolean isPlainlyEmpty() {
+try (Stream<Path> entries = Files.list(held.workspace())) {
+return entries.findAny().isEmpty() && Overlay.of(held.workspace()).isEmpty();
+} catch (IOException _) {
+// A job will say what is wrong.
+return false; } }
+
+@Override public <T> T withScratch(ScratchWork<T> work) throws IOException, InterruptedException {
         // A directory for each attempt, since a former owner's programs may still be writing in theirs.
         Path scratch = layout.directory()
                 .resolve(Files.createTempDirectory(held.directory(), "scratch-").getFileName());

@@ -22,7 +22,10 @@ public final class Supervisor {
     private static final Pattern VARIABLE = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
     private static final Pattern NAME = Pattern.compile("(?!\\.\\.?$)[A-Za-z0-9._-]{1,240}");
 
-    public static final String SCRIPT = load("supervisor.sh");
+    /** The unit of a shell's limit on the size of files. */
+private static final int BLOCK_BYTES = 512;
+
+public static final String SCRIPT = load("supervisor.sh");
 
     /** The program in a desk. */
     public static final String ASK = load("ask.sh").replace("@MAX_BYTES@", Integer.toString(Spool.MAX_QUESTION_BYTES));
@@ -37,7 +40,7 @@ public final class Supervisor {
                 "run",
                 spool.toString(),
                 mark,
-                Long.toString(spec.maxOutputBytes()),
+                Long.toString(Math.ceilDiv(spec.maxOutputBytes(), BLOCK_BYTES) * BLOCK_BYTES),
                 BigDecimal.valueOf(spec.stopGrace().toMillis(), 3).toPlainString(),
                 Boolean.toString(spec.interactive()),
                 Boolean.toString(contained)));

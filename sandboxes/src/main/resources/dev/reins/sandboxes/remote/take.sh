@@ -4,7 +4,7 @@
 
 check_programs() {
   for needed in base64:coreutils sha256sum:coreutils timeout:coreutils flock:util-linux setsid:util-linux \
-    prlimit:util-linux setpriv:util-linux grep:grep find:findutils xargs:findutils tar:tar gzip:gzip getent:libc-bin; do
+    setpriv:util-linux grep:grep find:findutils xargs:findutils tar:tar gzip:gzip getent:libc-bin; do
     command -v "${needed%:*}" >/dev/null || lacking="$lacking ${needed%:*} (package ${needed#*:}),"
   done
   env --default-signal true 2>/dev/null || lacking="$lacking env --default-signal (package coreutils, 8.31 or later),"

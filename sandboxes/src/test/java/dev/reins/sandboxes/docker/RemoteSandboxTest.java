@@ -105,14 +105,14 @@ class RemoteSandboxTest {
     @Test
     void aProgramThatTheImageLacksIsNamedAndADamagedUploadIsNotUsed() throws Exception {
         startBox("root");
-        box.run("mv /usr/bin/prlimit /", PATIENCE);
+        box.run("mv /usr/bin/flock /", PATIENCE);
         assertThatExceptionOfType(SandboxRefusal.class)
                 .isThrownBy(() -> RemoteSandbox.create(box, "bare", FencingToken.FIRST, BoxOptions.DEFAULT))
-                .withMessageContaining("lacks prlimit (package util-linux).");
+                .withMessageContaining("lacks flock (package util-linux).");
         assertThat(RemoteSandbox.find(box, "bare", FencingToken.FIRST, BoxOptions.DEFAULT))
                 .isEmpty();
 
-        box.run("mv /prlimit /usr/bin", PATIENCE);
+        box.run("mv /flock /usr/bin", PATIENCE);
         var line = new Line() {
             @Override
             public void upload(Path file, String path, Duration deadline) throws IOException {
