@@ -1,5 +1,9 @@
 package dev.reins.projector;
 
+import java.util.function.Supplier;
+import org.apache.kafka.streams.processor.Cancellable;
+import org.jspecify.annotations.Nullable;
+
 /**
  * When a Streams thread commits output that someone may be waiting for: at the end of the batch that it last polled. So
  * a lone command is answered at once, and a burst shares one transaction. Streams itself tells no processor where a
@@ -10,6 +14,7 @@ final class CommitPoint {
 
     private int unprocessed;
     private boolean wanted;
+    private @Nullable Cancellable reminder;
 
     static CommitPoint ofThisThread() {
         return OF_THREAD.get();
@@ -25,6 +30,13 @@ final class CommitPoint {
         return take();
     }
 
+    /** Sets a reminder, unless there is one. The next commit that is asked for cancels it. */
+    void remind(Supplier<Cancellable> timer) {
+        if (reminder == null) {
+            reminder = timer.get();
+        }
+    }
+
     /** Returns whether to commit now. */
     boolean processedOne() {
         unprocessed = Math.max(0, unprocessed - 1);
@@ -34,6 +46,10 @@ final class CommitPoint {
     private boolean take() {
         boolean due = wanted && unprocessed == 0;
         wanted &= !due;
+        if (due && reminder != null) {
+            reminder.cancel();
+            reminder = null;
+        }
         return due;
     }
 }

@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNull;
 import dev.reins.schemas.Json;
 import dev.reins.schemas.RunKey;
 import dev.reins.schemas.kafka.Topic;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.KeyValue;
+import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
 import org.apache.kafka.streams.state.KeyValueIterator;
@@ -19,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A Streams task's store and output topics. Values are JSON, and a key's prefix tells its type. */
 public final class TaskIo {
+    private static final Duration SOON = Duration.ofMillis(100);
+
     private final ProcessorContext<byte[], byte[]> context;
     private final KeyValueStore<String, byte @Nullable []> store;
 
@@ -38,6 +42,17 @@ public final class TaskIo {
 
     public void sendKeyed(Topic topic, byte @Nullable [] key, byte @Nullable [] value) {
         sendUnhurried(topic, key, value);
+        hurry();
+    }
+
+    /** Nobody's next step depends on the record, so it waits a moment for a commit that it can share. */
+    public void sendSoon(Topic topic, RunKey key, byte[] value) {
+        sendUnhurried(topic, key.bytes(), value);
+        CommitPoint.ofThisThread().remind(() -> context.schedule(SOON, PunctuationType.WALL_CLOCK_TIME, _ -> hurry()));
+    }
+
+    /** Commits all that has been sent, at the end of this batch. */
+    public void hurry() {
         if (CommitPoint.ofThisThread().want()) {
             context.commit();
         }
@@ -50,7 +65,7 @@ public final class TaskIo {
         }
     }
 
-    /** For records that are too many to commit one by one. */
+    /** For records that can wait a second, or are too many to commit one by one. */
     public void sendUnhurried(Topic topic, byte @Nullable [] key, byte @Nullable [] value) {
         context.forward(new Record<>(key, value, context.currentSystemTimeMs()), topic.name());
     }

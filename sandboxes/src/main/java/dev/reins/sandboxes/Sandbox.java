@@ -61,9 +61,11 @@ public interface Sandbox {
     Download read(String path, Duration deadline) throws IOException;
 
     /** True only if the workspace is seen to be empty without a job. Call it only while no job runs. */
-default boolean isPlainlyEmpty() { return false; }
+    default boolean isPlainlyEmpty() {
+        return false;
+    }
 
-/** Lends an empty directory on this host, which goes after the work or, if the caller dies, with the sandbox. */
+    /** Lends an empty directory on this host, which goes after the work or, if the caller dies, with the sandbox. */
     <T> T withScratch(ScratchWork<T> work) throws IOException, InterruptedException;
 
     /** The job of this name (letters, digits, dots, dashes and underscores), started or not. */

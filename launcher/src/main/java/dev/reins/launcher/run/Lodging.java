@@ -127,7 +127,7 @@ record Lodging(RunKey key, Assignment assignment, Services services, Wishes wish
             return place;
         });
         // Removing large files would hold a virtual thread's carrier.
-Thread.ofPlatform().daemon().start(LogContext.inherited(removal));
+        Thread.ofPlatform().daemon().start(LogContext.inherited(removal));
         try {
             removal.get(TEARDOWN_PATIENCE.toSeconds(), TimeUnit.SECONDS);
         } catch (ExecutionException | TimeoutException e) {

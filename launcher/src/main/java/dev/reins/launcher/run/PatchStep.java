@@ -46,13 +46,16 @@ final class PatchStep {
         if (progress.statusOf(MARK_STEP).orElse(0) != 0 || progress.isPast(STEP)) {
             return;
         }
-        if (progress.beganAt(STEP).isEmpty() && startedEmpty(run) && run.sandbox().isPlainlyEmpty()) {
-// There is nothing for a job to compare.
-run.steps().note(new Note.Began(STEP));
-run.steps().note(new Note.Ended(STEP, 0));
-return;
-}
-var deadline = new Deadline( progress.beganAt(STEP).orElseGet(Instant::now).plus(PATIENCE),
+        if (progress.beganAt(STEP).isEmpty()
+                && startedEmpty(run)
+                && run.sandbox().isPlainlyEmpty()) {
+            // There is nothing for a job to compare.
+            run.steps().note(new Note.Began(STEP));
+            run.steps().note(new Note.Ended(STEP, 0));
+            return;
+        }
+        var deadline = new Deadline(
+                progress.beganAt(STEP).orElseGet(Instant::now).plus(PATIENCE),
                 ErrorCode.TIMEOUT.error(
                         "It took more than %d minutes. Have git ignore bulky files.".formatted(PATIENCE.toMinutes())));
         Salvage.unlessItFails(
@@ -79,9 +82,10 @@ var deadline = new Deadline( progress.beganAt(STEP).orElseGet(Instant::now).plus
     }
 
     private static boolean startedEmpty(RunContext run) {
-return !needsMark(run) && run.request().workspace().files().isEmpty(); }
+        return !needsMark(run) && run.request().workspace().files().isEmpty();
+    }
 
-private static JobSpec spec(RunContext run) {
+    private static JobSpec spec(RunContext run) {
         List<RunRequest.InlineFile> files = run.request().workspace().files();
         boolean marked = needsMark(run);
         boolean inline = !marked && !files.isEmpty();

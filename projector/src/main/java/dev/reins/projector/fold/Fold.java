@@ -57,6 +57,7 @@ final class Fold {
                         yield dossier.asErased();
                     }
                 });
+        io.hurry();
     }
 
     void onJournalRecord(long offset, byte @Nullable [] key, byte @Nullable [] value) {
@@ -89,7 +90,11 @@ final class Fold {
         }
         if (accepted && entry.kind().equals(Entry.STATUS)) {
             StatusChange change = statusOf(entry);
-            publish(run, dossier(run).edited(story -> story.with(change, Instant.ofEpochMilli(entry.at()))));
+            Dossier dossier = dossier(run);
+            publish(run, dossier.edited(story -> story.with(change, Instant.ofEpochMilli(entry.at()))));
+            if (dossier.story() != null && dossier.story().isAwaited(change)) {
+                io.hurry();
+            }
         }
     }
 
@@ -111,7 +116,7 @@ final class Fold {
                 dossier.index(position == null ? Checkpoint.beforeFirstRecord(scannedTo) : position.frontier());
         Optional<StoredRun> state = Optional.ofNullable(dossier.story()).flatMap(story -> story.toRun(key, index));
         state.ifPresent(stored -> {
-            io.send(Topic.RUNS, key, stored.encode());
+            io.sendSoon(Topic.RUNS, key, stored.encode());
             narrator.onState(key, stored.run());
         });
         if (dossier.erased() && position != null) {

@@ -52,6 +52,13 @@ record Story(
                 change.status().isFinal() ? at : null);
     }
 
+    /** Whether a client's next step may depend on the change: the run ends, asks for an approval, or has an answer. */
+    boolean isAwaited(StatusChange change) {
+        return change.status().isFinal()
+                || change.status() == RunStatus.WAITING
+                || (latest != null && latest.status() == RunStatus.WAITING);
+    }
+
     /** Empty until the admission has arrived. */
     Optional<StoredRun> toRun(RunKey key, JournalIndex index) {
         if (admitted == null) {

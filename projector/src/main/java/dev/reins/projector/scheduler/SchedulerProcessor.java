@@ -161,7 +161,12 @@ public final class SchedulerProcessor implements Processor<byte[], byte[], byte[
 
         @Override
         public void assign(RunKey run, @Nullable Assignment assignment) {
-            io.send(Topic.ASSIGNMENTS, run, assignment == null ? null : Json.bytes(assignment));
+            if (assignment == null) {
+                // Nobody waits for this. A run that takes the slot asks for a commit of its own.
+                io.sendUnhurried(Topic.ASSIGNMENTS, run.bytes(), null);
+            } else {
+                io.send(Topic.ASSIGNMENTS, run, Json.bytes(assignment));
+            }
         }
 
         @Override

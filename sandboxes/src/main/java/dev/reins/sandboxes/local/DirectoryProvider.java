@@ -147,8 +147,10 @@ abstract sealed class DirectoryProvider implements SandboxProvider permits Local
                     "end the processes of " + place,
                     Supervisor.sweep(layout.directory()).toArray(String[]::new));
         }
-        if (isolates()) { Trees.removeOwn(layout.doomedJobs()); }
-// The label goes last, so that an interrupted removal can be repeated.
+        if (isolates()) {
+            Trees.removeOwn(layout.doomedJobs());
+        }
+        // The label goes last, so that an interrupted removal can be repeated.
         Path label = label(layout);
         Trees.remove(Trees.list(layout.directory()).stream()
                 .filter(part -> !part.equals(label))

@@ -1,7 +1,5 @@
 package dev.reins.sandboxes.local;
 
-import java.util.stream.Stream;
-
 import dev.reins.sandboxes.Download;
 import dev.reins.sandboxes.Job;
 import dev.reins.sandboxes.JobSpec;
@@ -22,6 +20,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * A sandbox whose files are in a directory on this host.
@@ -113,14 +112,18 @@ record DirectorySandbox(Layout layout, Layout held, Confinement confinement, Wat
         return Download.of(path, Programs.open(argv, deadline));
     }
 
-    @Override public boolean isPlainlyEmpty() {
-try (Stream<Path> entries = Files.list(held.workspace())) {
-return entries.findAny().isEmpty() && Overlay.of(held.workspace()).isEmpty();
-} catch (IOException _) {
-// A job will say what is wrong.
-return false; } }
+    @Override
+    public boolean isPlainlyEmpty() {
+        try (Stream<Path> entries = Files.list(held.workspace())) {
+            return entries.findAny().isEmpty() && Overlay.of(held.workspace()).isEmpty();
+        } catch (IOException _) {
+            // A job will say what is wrong.
+            return false;
+        }
+    }
 
-@Override public <T> T withScratch(ScratchWork<T> work) throws IOException, InterruptedException {
+    @Override
+    public <T> T withScratch(ScratchWork<T> work) throws IOException, InterruptedException {
         // A directory for each attempt, since a former owner's programs may still be writing in theirs.
         Path scratch = layout.directory()
                 .resolve(Files.createTempDirectory(held.directory(), "scratch-").getFileName());

@@ -37,7 +37,9 @@ record SupervisedJob(DirectorySandbox sandbox, SpoolFiles files, SpoolFiles held
         }
         List<String> wrapper = confinement.wrapper(sandbox.layout(), files, spec);
         Trees.publish(held.script(), Supervisor.SCRIPT.getBytes(UTF_8));
-        if (spec.stdin().length > 0) { Trees.publish(held.stdin(), spec.stdin()); }
+        if (spec.stdin().length > 0) {
+            Trees.publish(held.stdin(), spec.stdin());
+        }
         String purpose = "start the job in " + files.directory();
         String message = Programs.start(
                 purpose,

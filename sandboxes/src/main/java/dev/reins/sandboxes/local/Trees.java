@@ -1,7 +1,5 @@
 package dev.reins.sandboxes.local;
 
-import java.util.ArrayList;
-
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import java.io.IOException;
@@ -11,6 +9,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.concurrent.ThreadLocalRandom;
@@ -92,17 +91,30 @@ final class Trees {
 
     /** Removes trees of any depth and permissions. Java's own walk stops at the longest path that Linux takes. */
     static void remove(List<Path> trees) throws IOException {
-List<Path> filled = new ArrayList<>();
-for (Path tree : trees) {
-try { Files.deleteIfExists(tree); } catch (IOException _) { filled.add(tree); } }
-if (!filled.isEmpty()) { removeFilled(filled); } }
+        List<Path> filled = new ArrayList<>();
+        for (Path tree : trees) {
+            try {
+                Files.deleteIfExists(tree);
+            } catch (IOException _) {
+                filled.add(tree);
+            }
+        }
+        if (!filled.isEmpty()) {
+            removeFilled(filled);
+        }
+    }
 
-/** Removes a tree that no job can have shaped, which takes no program. */
-static void removeOwn(Path tree) throws IOException {
-if (Files.isDirectory(tree, NOFOLLOW_LINKS)) { for (Path entry : list(tree)) { removeOwn(entry); } }
-Files.deleteIfExists(tree); }
+    /** Removes a tree that no job can have shaped, which takes no program. */
+    static void removeOwn(Path tree) throws IOException {
+        if (Files.isDirectory(tree, NOFOLLOW_LINKS)) {
+            for (Path entry : list(tree)) {
+                removeOwn(entry);
+            }
+        }
+        Files.deleteIfExists(tree);
+    }
 
-private static void removeFilled(List<Path> trees) throws IOException {
+    private static void removeFilled(List<Path> trees) throws IOException {
         String script = """
                 rm -rf --one-file-system -- "$@" 2>/dev/null && exit
                 for tree; do [ -h "$tree" ] || chmod -R u+rwx -- "$tree" 2>/dev/null; done

@@ -23,9 +23,9 @@ public final class Supervisor {
     private static final Pattern NAME = Pattern.compile("(?!\\.\\.?$)[A-Za-z0-9._-]{1,240}");
 
     /** The unit of a shell's limit on the size of files. */
-private static final int BLOCK_BYTES = 512;
+    private static final int BLOCK_BYTES = 512;
 
-public static final String SCRIPT = load("supervisor.sh");
+    public static final String SCRIPT = load("supervisor.sh");
 
     /** The program in a desk. */
     public static final String ASK = load("ask.sh").replace("@MAX_BYTES@", Integer.toString(Spool.MAX_QUESTION_BYTES));
