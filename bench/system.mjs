@@ -83,8 +83,8 @@ export class System {
   }
 
   async close() {
-    live.delete(this)
     if (this.#started) await this.adapter.stop()
+    live.delete(this)
     if (this.flags.keep && this.#started) console.error(`kept ${this.dir}`)
     else rmSync(this.dir, { recursive: true, force: true, maxRetries: 3 })
   }
