@@ -1,9 +1,11 @@
-# A light agent, for hundreds at once: perl emit.pl LINES RATE. Its lines are marked like those of emit.mjs.
+# A light agent, for hundreds at once: perl emit.pl LINES RATE TAG. Its lines are marked like those of emit.mjs.
+# The driver finds it by its tag, and tells it to finish.
 use strict;
 use Time::HiRes qw(clock_gettime sleep CLOCK_MONOTONIC);
 
 my ($lines, $rate) = @ARGV;
 $| = 1;
+$SIG{USR1} = sub { exit };
 # Agents that start together must not print together.
 my $began = clock_gettime(CLOCK_MONOTONIC) + rand(1 / $rate);
 for my $n (0 .. $lines - 1) {

@@ -1,4 +1,5 @@
 // The long workloads, each for a server of its own. An adapter lists those that it can run. README.md describes them.
+import { randomUUID } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Client, flood, ms, percentiles, replay, runOnce, tally } from './client.mjs'
 import { inTurn, nowUs, times } from './lib.mjs'
@@ -49,7 +50,7 @@ async function buried({ adapter, deadline, kept, resetMeter }) {
 
 async function breadth({ adapter, rate }) {
   const [runs, viewersPerRun, seconds] = [500, 10, 10]
-  const lines = rate * 180
+  const spec = { agent: 'perl', lines: rate * 180, rate, tag: randomUUID() }
   const server = proc.serverPids(adapter)
   const others = new Set(proc.allPids())
   const holdings = async () => ({
@@ -57,35 +58,36 @@ async function breadth({ adapter, rate }) {
     threads: proc.threads(server),
     descriptors: proc.descriptors(server),
   })
-  const empty = await holdings()
-  const began = nowUs()
-  const watched = await inTurn(runs, 8, async () =>
-    Client.attach(adapter, await adapter.submit({ agent: 'perl', lines, rate }), lines),
-  )
-  while (watched.some((client) => !client.unique) && nowUs() < began + 2 * MINUTE_US) await sleep(100)
-  const startedS = proc.round((nowUs() - began) / 1e6)
-  const narrow = await holdings()
-  const narrowCpu = proc.cpuShare(server)
-  await sleep(3000)
-  narrow.cpuPercent = narrowCpu()
-  const more = await inTurn(runs * (viewersPerRun - 1), 16, (i) => Client.attach(adapter, watched[i % runs].id, lines))
-  const clients = [...watched, ...more]
-  const agents = proc.allPids().filter((pid) => !others.has(pid))
-  await sleep(5000) // the last viewers replay what they missed
+  const isLive = (client) => client.latencies.at(-1) < 1e6
+  /** Attaches clients, and waits until each gets its lines within a second. */
+  async function gather(count, width, idOf) {
+    const began = nowUs()
+    const clients = await inTurn(count, width, async (i) => Client.attach(adapter, await idOf(i), spec.lines))
+    while (!clients.every(isLive) && nowUs() < began + MINUTE_US) await sleep(100)
+    return [clients, proc.round((nowUs() - began) / 1e6)]
+  }
 
-  const [serverCpu, agentsCpu, driverCpu] = [server, agents, [process.pid]].map(proc.cpuShare)
+  const empty = await holdings()
+  const [first, startedS] = await gather(runs, 8, () => adapter.submit(spec))
+  const narrow = await holdings()
+  const [more, attachedS] = await gather(runs * (viewersPerRun - 1), 200, (i) => first[i % runs].id)
+  const clients = [...first, ...more]
+  const agents = proc.allPids().filter((pid) => !others.has(pid))
+  const agentsCpu = proc.cpuShare(agents)
+  await sleep(2000) // reading thousands of processes held the clients up
+
+  const [serverCpu, driverCpu] = [server, [process.pid]].map(proc.cpuShare)
   for (const client of clients) client.latencies = []
   await sleep(seconds * 1000)
+  // The runs are still printing. A line is missing if a later one came, or if it is over a second late.
+  const lacks = ({ highest, unique, latencies }) =>
+    highest + 1 - unique + Math.max(0, rate * (seconds - 1) - latencies.length)
   const result = {
     ...percentiles(clients.flatMap((client) => client.latencies)),
     ...tally(clients),
-    // The runs are still printing. A line is missing if a later one came, or if it is over a second late.
-    missing: clients.reduce(
-      (total, { highest, unique, latencies }) =>
-        total + highest + 1 - unique + Math.max(0, rate * (seconds - 1) - latencies.length),
-      0,
-    ),
+    missing: clients.reduce((total, client) => total + lacks(client), 0),
     startedS,
+    attachedS,
     rssMb: proc.peakRssMb(server),
     cpuPercent: serverCpu(),
     driverCpuPercent: driverCpu(),
@@ -93,10 +95,13 @@ async function breadth({ adapter, rate }) {
     agentProcesses: agents.length,
     agentsPssMb: proc.pssMb(agents),
   }
-  const wide = { ...(await holdings()), cpuPercent: result.cpuPercent }
+  const steps = [empty, narrow, await holdings()]
+  for (const name of Object.keys(empty)) result[`${name}Steps`] = steps.map((step) => step[name] ?? '-').join(' / ')
   for (const client of clients) client.link.close()
-  for (const name of Object.keys(wide))
-    result[`${name}Steps`] = [empty, narrow, wide].map((at) => at[name] ?? '-').join(' / ')
+  for (const pid of agents) {
+    const words = proc.programOf(pid)
+    if (words[0] === 'perl' && words.includes(spec.tag)) process.kill(pid, 'SIGUSR1')
+  }
   return result
 }
 
@@ -188,14 +193,17 @@ async function history({ adapter, deadline }) {
 
 async function rest({ adapter, lines, deadline, readyMs }) {
   const server = proc.serverPids(adapter)
-  await sleep(5000)
-  const share = proc.cpuShare(server)
-  await sleep(10_000)
-  const idle = { idleCpuPercent: share(), idleRssMb: proc.rssMb(server) }
+  async function idle(name) {
+    await sleep(5000)
+    const share = proc.cpuShare(server)
+    await sleep(10_000)
+    return { [`${name}CpuPercent`]: share(), [`${name}RssMb`]: proc.rssMb(server) }
+  }
+  const unused = await idle('new')
   const floods = await inTurn(3, 1, () => flood(adapter, { lines }, deadline()))
-  const [cold, , warm] = floods.map((result) => result.linesPerS)
-  const afterwards = { coldLinesPerS: cold, warmLinesPerS: warm, rssAfterMb: proc.rssMb(server) }
-  return { readyMs, ...idle, coldShare: proc.round(cold / warm), ...afterwards, ...faults(floods) }
+  const [coldLinesPerS, , warmLinesPerS] = floods.map((result) => result.linesPerS)
+  const coldShare = proc.round(coldLinesPerS / warmLinesPerS)
+  return { readyMs, ...unused, ...(await idle('used')), coldShare, coldLinesPerS, warmLinesPerS, ...faults(floods) }
 }
 
 /** "cold" ones get no warm-up, and "settings" go to the adapter. */

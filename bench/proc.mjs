@@ -25,6 +25,7 @@ export const pssMb = megabytes('smaps_rollup', 'Pss')
 export const threads = (pids) => sum(pids, field('status', 'Threads'))
 export const descriptors = (pids) => sum(pids, (pid) => readdirSync(`/proc/${pid}/fd`).length)
 export const allPids = () => readdirSync('/proc').map(Number).filter(Boolean)
+export const programOf = (pid) => read(pid, 'cmdline').split('\0')
 export const serverPids = (adapter) => Object.values(adapter.services ?? {}).map((service) => service.pid)
 
 export const cpuSeconds = (pids) =>

@@ -66,8 +66,13 @@ export const ROWS = [
   ...tenfold('growth', 'runs', 'runs'),
   ...tenfold('history', 'history', 'stored history'),
   row('rest', 'stdout', 'readyMs', 'At rest: start to ready (ms)', atMost(6000)),
-  row('rest', 'stdout', 'idleCpuPercent', 'At rest: idle (% of a core)', under(3)),
-  row('rest', 'stdout', 'idleRssMb', 'At rest: idle (resident, MB)', under(500)),
+  ...[
+    ['new', 'idle from 5 s after its start'],
+    ['used', 'idle from 5 s after three floods'],
+  ].flatMap(([age, label]) => [
+    row('rest', 'stdout', `${age}CpuPercent`, `At rest: ${label} (% of a core)`, under(3)),
+    row('rest', 'stdout', `${age}RssMb`, `At rest: ${label} (resident, MB)`, under(500)),
+  ]),
   row('rest', 'stdout', 'coldShare', 'At rest: a first W1 (share of the warm rate)', atLeast(0.5)),
   ...['ndjson', 'sse', 'events', 'journal', 'topic', 'cli'].flatMap((via) => [w1(via), w3(via)]),
 ]

@@ -9,6 +9,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { promisify } from 'node:util'
 import WebSocket from 'ws'
 import { agentOf, benchFile, readText, request, Service } from '../lib.mjs'
+import { round } from '../proc.mjs'
 import { interfaces } from './reins/interfaces.mjs'
 
 const REINS = benchFile('../bin/reins')
@@ -22,7 +23,7 @@ export default ({ dir, via = 'ws', slots }) => {
   const env = { JAVA_HOME, REINS_JAVA_OPTS, BENCH_SECRET: randomBytes(30).toString('base64url') }
   const server = new Service('reins', dir, command, env)
   const submitted = new Map()
-  const endings = new EventEmitter()
+  const endings = new EventEmitter().setMaxListeners(0)
   let authorization
   let watch
 
@@ -123,7 +124,11 @@ export default ({ dir, via = 'ws', slots }) => {
     async heapMb() {
       const jcmd = join(dirname(readlinkSync(`/proc/${server.pid}/exe`)), 'jcmd')
       const { stdout } = await execute(jcmd, [server.pid, 'GC.class_histogram'], { maxBuffer: 1e8 }) // collects first
-      return Math.round((/^Total +\d+ +(\d+)/m.exec(stdout)[1] / 2 ** 20) * 10) / 10
+      // The collector leaves some dead space in place, and lists it as fillers.
+      const [total, fillers] = [/^Total +\d+ +(\d+)/m, /(\d+) +\S+FillerElement/].map(
+        (row) => row.exec(stdout)?.[1] ?? 0,
+      )
+      return round((total - fillers) / 2 ** 20)
     },
     storedBytes: () => Number.parseInt(execFileSync('du', ['-sB1', join(data, 'kafka')]), 10),
     async stop() {
