@@ -41,8 +41,15 @@ final class Viewer implements AutoCloseable {
                 feed.afterSeq(),
                 untilSeq == Long.MAX_VALUE ? FOLLOWER_ATTEMPTS : 1,
                 wake);
-        stopListening = board.listen(run, wake);
+        stopListening = board.listen(run, this::wakeIfOver);
         wake();
+    }
+
+    /** A live run's state changes each second, for all runs at once, and the cursor already tells of new entries. */
+    private void wakeIfOver() {
+        if (board.peek(run).map(state -> state.run().status().isFinal()).orElse(true)) {
+            wake();
+        }
     }
 
     private void wake() {

@@ -15,7 +15,7 @@ import org.apache.kafka.common.TopicPartition;
 
 /** Reads stretches of partitions that are known to exist, on a few consumers that all callers take turns with. */
 final class Fetcher implements AutoCloseable {
-    private static final int CONSUMERS = 4;
+    static final int CONSUMERS = 4;
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 
     private final Cluster cluster;

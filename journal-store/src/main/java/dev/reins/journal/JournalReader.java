@@ -1,17 +1,14 @@
 package dev.reins.journal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.reins.schemas.Checkpoint;
 import dev.reins.schemas.Entry;
-import dev.reins.schemas.EntryCodec;
 import dev.reins.schemas.JournalIndex;
 import dev.reins.schemas.RunKey;
 import dev.reins.schemas.StoredRun;
 import dev.reins.schemas.kafka.Cluster;
 import dev.reins.schemas.kafka.Topic;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -27,10 +24,12 @@ public final class JournalReader implements AutoCloseable {
 
     private final Cluster cluster;
     private final Fetcher fetcher;
+    private final SharedScans scans;
 
     public JournalReader(Cluster cluster) {
         this.cluster = cluster;
         this.fetcher = new Fetcher(cluster);
+        this.scans = new SharedScans(fetcher::fetch, Fetcher.CONSUMERS);
     }
 
     /** A run's latest state. It reads the runs topic backwards, so it is quick for a run that has changed lately. */
@@ -87,15 +86,7 @@ public final class JournalReader implements AutoCloseable {
         if (start >= to) {
             return new Stretch(List.of(), start);
         }
-        byte[] prefix = (run + "/").getBytes(UTF_8);
-        List<Chunk> chunks = new ArrayList<>();
-        long reached = fetcher.fetch(cluster.partitionOf(Topic.JOURNAL, run), start, to, record -> {
-            Entry entry = EntryCodec.hasPrefix(record.key(), prefix) ? EntryCodec.decode(record.value()) : null;
-            if (entry != null) {
-                Chunk.append(chunks, record.offset(), entry);
-            }
-        });
-        return new Stretch(chunks, reached);
+        return scans.read(cluster.partitionOf(Topic.JOURNAL, run), run, start, to);
     }
 
     long endOffset(TopicPartition partition) {
