@@ -81,8 +81,8 @@ public final class Projector implements AutoCloseable {
         settings.put(StreamsConfig.DEFAULT_KEY_SERDE_CLASS_CONFIG, Serdes.ByteArraySerde.class);
         settings.put(StreamsConfig.DEFAULT_VALUE_SERDE_CLASS_CONFIG, Serdes.ByteArraySerde.class);
         settings.putIfAbsent(StreamsConfig.METRIC_REPORTER_CLASSES_CONFIG, "");
-        // Output asks for its own commit at once; this only paces the commits of lines that caused none.
-        settings.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 1000);
+        // Output asks for its own commit at once; this only paces the commits of heartbeats, which cause none.
+        settings.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 5000);
         // Neither half needs its two inputs in time order, so one never waits for the other.
         settings.put(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, -1);
         settings.put(StreamsConfig.REPLICATION_FACTOR_CONFIG, replicas);

@@ -86,7 +86,7 @@ final class EmbeddedBroker implements AutoCloseable {
         settings.put("share.coordinator.state.topic.min.isr", "1");
 
         // After a kill, the broker must wait out its own earlier session, and readers the projector's open transaction.
-        settings.put("broker.heartbeat.interval.ms", "250");
+        settings.put("broker.heartbeat.interval.ms", "500");
         settings.put("broker.session.timeout.ms", "3000");
         settings.put("transaction.abort.timed.out.transaction.cleanup.interval.ms", "1000");
         // These waits help large clusters to batch. Here they only add to the time that a start or a submit takes.
@@ -98,6 +98,9 @@ final class EmbeddedBroker implements AutoCloseable {
         settings.put("num.network.threads", "2");
         settings.put("num.io.threads", "4");
         settings.put("background.threads", "2");
+        settings.put("group.coordinator.threads", "1");
+        // The controller would flush an empty record twice a second, so that other nodes can measure their lag.
+        settings.put("metadata.max.idle.interval.ms", "0");
         settings.put("log.cleaner.dedupe.buffer.size", String.valueOf(32 * 1024 * 1024));
         settings.put("socket.send.buffer.bytes", "-1");
         settings.put("socket.receive.buffer.bytes", "-1");

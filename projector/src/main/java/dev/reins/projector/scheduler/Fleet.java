@@ -6,6 +6,7 @@ import dev.reins.projector.scheduler.Ticket.Assigned;
 import dev.reins.schemas.Assignment.Reach;
 import dev.reins.schemas.LauncherMessage.Profile;
 import dev.reins.schemas.RunKey;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -53,14 +54,14 @@ final class Fleet {
     }
 
     /** Renews a launcher's lease. Call {@link #settle} once its reports have been dealt with. */
-    void heard(Profile profile, boolean leaving) {
+    void heard(Profile profile, boolean leaving, Instant now) {
         Member known = launchers.get(profile.launcherId());
         if (known == null || !known.profile().equals(profile)) {
             ledger.saveLauncher(profile.launcherId(), profile);
         }
         launchers
                 .computeIfAbsent(profile.launcherId(), _ -> new Member(profile))
-                .heard(profile, leaving);
+                .heard(profile, leaving, now);
     }
 
     void settle(Profile profile) {
@@ -93,6 +94,10 @@ final class Fleet {
                                 Lane.anywhere(run.lane().pool(), run.lane().provider())))
                 .max(Comparator.comparingInt(Member::freeSlots))
                 .ifPresent(heir -> move(run.placedBy(heir.profile()), heir));
+    }
+
+    boolean isAtRest(Instant now) {
+        return launchers.values().stream().allMatch(member -> member.isAtRest(now));
     }
 
     void tick() {

@@ -2,6 +2,8 @@ package dev.reins.projector.scheduler;
 
 import dev.reins.schemas.LauncherMessage.Profile;
 import dev.reins.schemas.RunKey;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -14,11 +16,14 @@ import org.jspecify.annotations.Nullable;
 final class Member {
     static final int LEASE_TICKS = 4;
 
+    /** Heartbeats come each second. */
+    private static final Duration LATE = Duration.ofMillis(1500);
+
     private final Set<RunKey> runs = new LinkedHashSet<>();
     private final Set<RunKey> inSlots = new HashSet<>();
     private Profile profile;
     private int silentTicks;
-    private boolean heardFrom;
+    private @Nullable Instant heardAt;
     private boolean restarted;
 
     Member(Profile profile) {
@@ -46,10 +51,10 @@ final class Member {
         inSlots.remove(run);
     }
 
-    void heard(Profile latest, boolean leaving) {
-        restarted |= !heardFrom || !latest.bootId().equals(profile.bootId());
+    void heard(Profile latest, boolean leaving, Instant now) {
+        restarted |= heardAt == null || !latest.bootId().equals(profile.bootId());
         profile = latest;
-        heardFrom = true;
+        heardAt = now;
         silentTicks = leaving ? LEASE_TICKS : 0;
     }
 
@@ -58,6 +63,13 @@ final class Member {
         boolean was = restarted;
         restarted = false;
         return was;
+    }
+
+    /** Whether it has no runs, and its heartbeats come on time. */
+    boolean isAtRest(Instant now) {
+        return runs.isEmpty()
+                && heardAt != null
+                && Duration.between(heardAt, now).abs().compareTo(LATE) < 0;
     }
 
     void tick() {
@@ -70,7 +82,7 @@ final class Member {
 
     /** A launcher that is only remembered from saved state keeps its runs for a lease, but may be long dead. */
     boolean takesRuns() {
-        return heardFrom && isAlive();
+        return heardAt != null && isAlive();
     }
 
     int freeSlots() {

@@ -43,6 +43,10 @@ final class RunQueue {
         this.threads = threads;
     }
 
+    boolean isEmpty() {
+        return byOrder.isEmpty();
+    }
+
     boolean hasRoomFor(String tenant, int requestBytes) {
         return bytes.fits(tenant, requestBytes);
     }

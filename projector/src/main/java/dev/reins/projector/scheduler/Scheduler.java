@@ -98,7 +98,7 @@ final class Scheduler {
 
     void onHeartbeat(Heartbeat heartbeat, Instant now) {
         budgets.setTime(now);
-        fleet.heard(heartbeat.launcher(), heartbeat.leaving());
+        fleet.heard(heartbeat.launcher(), heartbeat.leaving(), now);
         for (Report report : heartbeat.reports()) {
             // A report from an earlier owner changes nothing.
             if (ledger.ticket(report.run()).orElse(null) instanceof Assigned run
@@ -112,6 +112,11 @@ final class Scheduler {
         }
         fleet.settle(heartbeat.launcher());
         dispatch(now);
+    }
+
+    /** A tick costs a transaction, which an idle installation is spared. */
+    boolean needsTick(Instant now) {
+        return !fleet.isAtRest(now) || !queue.isEmpty() || threads.hasExpiry(now) || hasAgedRun(now);
     }
 
     void onTick(Instant now) {
@@ -136,13 +141,14 @@ final class Scheduler {
             }
         }
         threads.expire(now, TICK_BUDGET, queue::isBusy);
-        for (int i = 0;
-                i < TICK_BUDGET
-                        && !toAgeOut.isEmpty()
-                        && toAgeOut.first().at().plus(requireNonNull(retention)).isBefore(now);
-                i++) {
+        for (int i = 0; i < TICK_BUDGET && hasAgedRun(now); i++) {
             erase(toAgeOut.first().run());
         }
+    }
+
+    private boolean hasAgedRun(Instant now) {
+        return !toAgeOut.isEmpty()
+                && toAgeOut.first().at().plus(requireNonNull(retention)).isBefore(now);
     }
 
     private void submit(RunKey run, RunRequest asked, long order, Instant now) {

@@ -78,10 +78,13 @@ public final class SchedulerProcessor implements Processor<byte[], byte[], byte[
                     io.all(THREAD, ThreadState.class),
                     io.all(SPEND, Spend.class),
                     io.all(TICKET, Ticket.class));
-            context.schedule(
-                    TICK,
-                    PunctuationType.WALL_CLOCK_TIME,
-                    _ -> io.send(Topic.LAUNCHERS, null, Json.bytes(new LauncherMessage.Tick())));
+            context.schedule(TICK, PunctuationType.WALL_CLOCK_TIME, _ -> tick());
+        }
+
+        private void tick() {
+            if (scheduler.needsTick(io.now())) {
+                io.send(Topic.LAUNCHERS, null, Json.bytes(new LauncherMessage.Tick()));
+            }
         }
 
         void process(byte[] value) {

@@ -53,13 +53,14 @@ final class Threads {
                                 : new ThreadState.Home(run.hostId(), run.site(), assignment.provider(), heritage))));
     }
 
+    boolean hasExpiry(Instant now) {
+        return !withHomes.isEmpty()
+                && withHomes.first().idleSince().plus(expiry).isBefore(now);
+    }
+
     /** A thread that has runs waiting or under way is not idle. */
     void expire(Instant now, int budget, Predicate<ThreadKey> isBusy) {
-        for (int i = 0;
-                i < budget
-                        && !withHomes.isEmpty()
-                        && withHomes.first().idleSince().plus(expiry).isBefore(now);
-                i++) {
+        for (int i = 0; i < budget && hasExpiry(now); i++) {
             ThreadState due = withHomes.first();
             save(new ThreadState(due.key(), due.turns(), now, isBusy.test(due.key()) ? due.home() : null));
         }

@@ -48,6 +48,22 @@ class SchedulerTest {
     }
 
     @Test
+    void ticksRestOnlyWhileThereIsNoRunAndNoLateHeartbeat() {
+        submit("a", "");
+        assertThat(scheduler.needsTick(now)).as("queued").isTrue();
+        beat(FIRST);
+        assertThat(scheduler.needsTick(now)).as("assigned").isTrue();
+        finish(FIRST, "a", 1);
+        assertThat(scheduler.needsTick(now.plusSeconds(1))).as("idle").isFalse();
+        assertThat(ledger.restore().needsTick(now)).as("not yet heard from").isTrue();
+
+        tick(1 + Member.LEASE_TICKS);
+        assertThat(scheduler.needsTick(now)).as("with the launcher gone").isFalse();
+        submit("b", "");
+        assertThat(owners()).isEmpty();
+    }
+
+    @Test
     void anErasureWaitsForTheLauncherAndTheIdStaysTaken() {
         assertRefused(ErrorCode.NOT_FOUND, () -> command(Command.Op.ERASE, "a"));
         submit("a", "");
@@ -349,7 +365,9 @@ class SchedulerTest {
         for (int i = 0; i < seconds; i++) {
             List.of(living).forEach(this::beat);
             now = now.plusSeconds(1);
-            scheduler.onTick(now);
+            if (scheduler.needsTick(now)) {
+                scheduler.onTick(now);
+            }
         }
     }
 

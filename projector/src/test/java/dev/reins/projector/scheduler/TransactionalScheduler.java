@@ -53,6 +53,10 @@ public final class TransactionalScheduler {
         }
     }
 
+    public boolean needsTick(Instant now) {
+        return scheduler.needsTick(now);
+    }
+
     public void commit() {
         uncommitted.forEach(Runnable::run);
         uncommitted.clear();

@@ -36,7 +36,9 @@ final class SimScheduler extends Actor implements TransactionalScheduler.Output 
     void step() {
         if (world.time() >= nextTick) {
             nextTick = world.time() + World.STEPS_A_SECOND;
-            world.launcherMessages.add(new LauncherMessage.Tick());
+            if (scheduler.needsTick(world.now())) {
+                world.launcherMessages.add(new LauncherMessage.Tick());
+            }
         }
         for (int left = world.random.nextInt(12); left > 0; left--) {
             readOne();
