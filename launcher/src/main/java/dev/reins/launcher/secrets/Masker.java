@@ -3,10 +3,11 @@ package dev.reins.launcher.secrets;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
-import java.nio.ByteBuffer;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -21,13 +22,19 @@ public final class Masker {
     public static final Masker NONE = new Masker(List.of());
 
     private static final int FILTER_BITS = 18;
+    private static final int MAX_STRIDE = 16;
+    private static final VarHandle FOUR_BYTES =
+            MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.nativeOrder());
     private static final byte[] STARS = "***".getBytes(UTF_8);
     private static final byte[] STARS_AS_NUMBERS = Spellings.asNumbers("**").getBytes(UTF_8);
 
     /** By their first four bytes, longest first. */
     private final Map<Integer, List<Needle>> needles = new HashMap<>();
-    /** Lets nearly every position be passed over without a look-up. */
-    private final BitSet filter = new BitSet();
+    /** The four bytes at each of a needle's first {@code stride} places. It rules out nearly every place in a line. */
+    private final long[] filter = new long[(1 << FILTER_BITS) / Long.SIZE];
+
+    /** No needle is so short that it could lie between two places this far apart. */
+    private final int stride;
 
     private final Set<String> plain = new LinkedHashSet<>();
     private int longest;
@@ -49,13 +56,24 @@ public final class Masker {
             }
         }
         needles.values().forEach(list -> list.sort(Comparator.comparingInt(needle -> -needle.bytes().length)));
+        List<byte[]> all = needles.values().stream()
+                .flatMap(List::stream)
+                .map(Needle::bytes)
+                .toList();
+        stride = all.stream()
+                .mapToInt(needle -> needle.length - (Integer.BYTES - 1))
+                .reduce(MAX_STRIDE, Math::min);
+        for (byte[] needle : all) {
+            for (int at = 0; at < stride; at++) {
+                int slot = slot(needle, at);
+                filter[slot / Long.SIZE] |= 1L << slot;
+            }
+        }
     }
 
     private void add(String text, byte[] mask) {
         byte[] bytes = text.getBytes(UTF_8);
-        int head = ByteBuffer.wrap(bytes).getInt();
-        needles.computeIfAbsent(head, _ -> new ArrayList<>()).add(new Needle(bytes, mask));
-        filter.set(slot(head));
+        needles.computeIfAbsent(fourAt(bytes, 0), _ -> new ArrayList<>()).add(new Needle(bytes, mask));
         longest = Math.max(longest, bytes.length);
     }
 
@@ -126,23 +144,34 @@ public final class Masker {
         if (longest == 0) {
             return null;
         }
-        int head = 0;
-        for (int i = from; i < to; i++) {
-            head = (head << 8) | (bytes[i] & 0xFF);
-            int start = i - (Integer.BYTES - 1);
-            if (start >= from && filter.get(slot(head))) {
-                for (Needle needle : needles.getOrDefault(head, List.of())) {
-                    int end = start + needle.bytes().length;
-                    if (end <= to && Arrays.equals(bytes, start, end, needle.bytes(), 0, needle.bytes().length)) {
-                        return new Match(start, end, needle.mask());
-                    }
+        for (int probe = from + stride - 1; probe <= to - Integer.BYTES; probe += stride) {
+            int slot = slot(bytes, probe);
+            Match match = (filter[slot / Long.SIZE] & (1L << slot)) == 0 ? null : findUpTo(bytes, probe, to);
+            if (match != null) {
+                return match;
+            }
+        }
+        return null;
+    }
+
+    /** The first needle that starts at the probe or since the one before. */
+    private @Nullable Match findUpTo(byte[] bytes, int probe, int to) {
+        for (int start = probe - stride + 1; start <= probe; start++) {
+            for (Needle needle : needles.getOrDefault(fourAt(bytes, start), List.of())) {
+                int end = start + needle.bytes().length;
+                if (end <= to && Arrays.equals(bytes, start, end, needle.bytes(), 0, needle.bytes().length)) {
+                    return new Match(start, end, needle.mask());
                 }
             }
         }
         return null;
     }
 
-    private static int slot(int head) {
-        return (head * 0x9E3779B1) >>> (Integer.SIZE - FILTER_BITS);
+    private static int fourAt(byte[] bytes, int at) {
+        return (int) FOUR_BYTES.get(bytes, at);
+    }
+
+    private static int slot(byte[] bytes, int at) {
+        return (fourAt(bytes, at) * 0x9E3779B1) >>> (Integer.SIZE - FILTER_BITS);
     }
 }
