@@ -26,6 +26,7 @@ final class EmbeddedBroker implements AutoCloseable {
         if (!Files.exists(directory.resolve("meta.properties"))) {
             format(directory);
         }
+        BrokerHistograms.makeCheap();
         node = new KafkaNode(new KafkaConfig(settings(directory, host, identity), false));
     }
 
