@@ -3,15 +3,17 @@ package dev.reins.gateway;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.io.SerializedString;
 import com.fasterxml.jackson.core.util.ByteArrayBuilder;
 import dev.reins.schemas.Entry;
 import dev.reins.schemas.Json;
-import io.netty.buffer.ByteBufUtil;
-import io.netty.buffer.Unpooled;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.CharsetDecoder;
 import java.time.Instant;
+import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.function.Function;
 
@@ -27,58 +29,78 @@ enum EntryFormat implements Function<List<Entry>, byte[]> {
     PATCH;
 
     private static final int JSON_BYTES_PER_ENTRY = 128;
+    private static final SerializedString SEQ = new SerializedString("seq");
+    private static final SerializedString AT = new SerializedString("at");
+    private static final SerializedString KIND = new SerializedString("kind");
+    private static final SerializedString TEXT = new SerializedString("text");
 
     @Override
     public byte[] apply(List<Entry> entries) {
-        int size = 0;
-        for (Entry entry : entries) {
-            size += entry.data().length + JSON_BYTES_PER_ENTRY;
-        }
-        var out = new ByteArrayBuilder(size);
-        switch (this) {
-            case STDOUT -> writeBytes(Entry.STDOUT, entries, out);
-            case PATCH -> writeBytes(Entry.PATCH, entries, out);
-            default -> writeJson(entries, out);
-        }
-        return out.toByteArray();
+        return switch (this) {
+            case STDOUT -> bytesOf(Entry.STDOUT, entries);
+            case PATCH -> bytesOf(Entry.PATCH, entries);
+            default -> jsonOf(entries);
+        };
     }
 
-    private static void writeBytes(String kind, List<Entry> entries, ByteArrayBuilder out) {
+    private static byte[] bytesOf(String kind, List<Entry> entries) {
+        int size = 0;
+        for (Entry entry : entries) {
+            size += entry.kind().equals(kind) ? entry.data().length + (entry.more() ? 0 : 1) : 0;
+        }
+        ByteBuffer out = ByteBuffer.allocate(size);
         for (Entry entry : entries) {
             if (entry.kind().equals(kind)) {
-                out.write(entry.data());
+                out.put(entry.data());
                 if (!entry.more()) {
-                    out.write('\n');
+                    out.put((byte) '\n');
                 }
             }
         }
+        return out.array();
     }
 
-    private void writeJson(List<Entry> entries, OutputStream out) {
+    private byte[] jsonOf(List<Entry> entries) {
+        IntSummaryStatistics sizes =
+                entries.stream().mapToInt(entry -> entry.data().length).summaryStatistics();
+        var out = new ByteArrayBuilder((int) sizes.getSum() + entries.size() * JSON_BYTES_PER_ENTRY);
         try (JsonGenerator json = Json.MAPPER.getFactory().createGenerator(out).setRootValueSeparator(null)) {
+            CharsetDecoder utf8 = UTF_8.newDecoder();
+            CharBuffer decoded = CharBuffer.allocate(Math.max(0, sizes.getMax()));
             long millis = -1;
-            String time = "";
+            var time = new SerializedString("");
             for (Entry entry : entries) {
                 if (entry.at() != millis) {
                     millis = entry.at();
-                    time = Instant.ofEpochMilli(millis).toString();
+                    time = new SerializedString(Instant.ofEpochMilli(millis).toString());
                 }
                 json.writeRaw(this == SSE ? "id: " + entry.seq() + "\ndata: " : this == ARRAY_ITEMS ? "," : "");
-                write(entry, time, json);
+                write(
+                        entry,
+                        time,
+                        !utf8.reset()
+                                .decode(ByteBuffer.wrap(entry.data()), decoded.clear(), true)
+                                .isError(),
+                        json);
                 json.writeRaw(this == SSE ? "\n\n" : this == NDJSON ? "\n" : "");
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+        return out.toByteArray();
     }
 
-    private static void write(Entry entry, String time, JsonGenerator json) throws IOException {
+    private static void write(Entry entry, SerializedString time, boolean isText, JsonGenerator json)
+            throws IOException {
         json.writeStartObject();
-        json.writeNumberField("seq", entry.seq());
-        json.writeStringField("at", time);
-        json.writeStringField("kind", entry.kind());
-        if (ByteBufUtil.isText(Unpooled.wrappedBuffer(entry.data()), UTF_8)) {
-            json.writeFieldName("text");
+        json.writeFieldName(SEQ);
+        json.writeNumber(entry.seq());
+        json.writeFieldName(AT);
+        json.writeString(time);
+        json.writeFieldName(KIND);
+        json.writeString(entry.kind());
+        if (isText) {
+            json.writeFieldName(TEXT);
             json.writeUTF8String(entry.data(), 0, entry.data().length);
         } else {
             json.writeBinaryField("base64", entry.data());

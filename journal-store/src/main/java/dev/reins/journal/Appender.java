@@ -3,7 +3,9 @@ package dev.reins.journal;
 import dev.reins.schemas.Entry;
 import dev.reins.schemas.EntryCodec;
 import dev.reins.schemas.RunKey;
-import java.util.concurrent.Semaphore;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -17,15 +19,25 @@ import org.jspecify.annotations.Nullable;
  * epoch can make sure that no key is written twice.
  */
 public final class Appender {
-    /** Beyond this, {@link #append} waits, and the run's output stays in its spool. */
-    private static final int MAX_UNACKNOWLEDGED_BYTES = 2 * 1024 * 1024;
+    /** While two of these are unacknowledged, {@link #append} waits, and the run's output stays in its spool. */
+    static final int STRIDE_BYTES = 1024 * 1024;
 
     private final Producer<byte[], byte[]> producer;
     private final TopicPartition partition;
     private final String run;
     private final long epoch;
-    private final Semaphore window = new Semaphore(MAX_UNACKNOWLEDGED_BYTES);
-    private volatile @Nullable Exception failure;
+    private volatile @Nullable Throwable failure;
+    private final Callback noteFailure = (_, error) -> {
+        if (error != null) {
+            failure = error;
+        }
+    };
+
+    /** A partition's sends are settled in order, so one stands for all before it. */
+    private Future<?> lastSend = CompletableFuture.completedFuture(true);
+
+    private Future<?> lastStrideEnd = lastSend;
+    private int strideBytes;
     private long lastSeq;
 
     Appender(Producer<byte[], byte[]> producer, TopicPartition partition, RunKey run, long epoch) {
@@ -51,47 +63,39 @@ public final class Appender {
 
     /** Waits until Kafka has stored all that was sent. The producer's delivery timeout bounds the wait. */
     public void flush() {
-        acquire(MAX_UNACKNOWLEDGED_BYTES);
-        window.release(MAX_UNACKNOWLEDGED_BYTES);
+        await(lastSend);
     }
 
     /** Throws if a send has failed. */
     public void check() {
-        Exception cause = failure;
+        Throwable cause = failure;
         if (cause != null) {
             throw new KafkaException("An entry of run %s was not stored".formatted(run), cause);
         }
     }
 
     private void send(Entry entry) {
+        check();
+        byte[] key = EntryCodec.key(run, epoch, entry.seq());
         byte[] value = EntryCodec.encode(entry);
-        int size = value.length;
-        acquire(size);
-        Callback acknowledged = (_, error) -> {
-            if (error != null) {
-                failure = error;
-            }
-            window.release(size);
-        };
-        var _ = producer.send(
-                new ProducerRecord<>(
-                        partition.topic(),
-                        partition.partition(),
-                        entry.at(),
-                        EntryCodec.key(run, epoch, entry.seq()),
-                        value),
-                acknowledged);
+        lastSend = producer.send(
+                new ProducerRecord<>(partition.topic(), partition.partition(), entry.at(), key, value), noteFailure);
+        strideBytes += key.length + value.length;
+        if (strideBytes >= STRIDE_BYTES) {
+            await(lastStrideEnd);
+            lastStrideEnd = lastSend;
+            strideBytes = 0;
+        }
     }
 
-    private void acquire(int bytes) {
+    private void await(Future<?> send) {
         try {
-            window.acquire(bytes);
+            send.get();
         } catch (InterruptedException e) {
             throw new InterruptException(e);
+        } catch (ExecutionException e) {
+            failure = e.getCause();
         }
-        if (failure != null) {
-            window.release(bytes);
-            check();
-        }
+        check();
     }
 }

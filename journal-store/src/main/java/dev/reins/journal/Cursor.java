@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 public final class Cursor implements AutoCloseable {
     static final int MAX_BACKLOG_BYTES = 4 * 1024 * 1024;
 
+    private static final int CHUNKS_AHEAD = 10;
+
     private final long afterSeq;
     private final Replay replay;
     private final Runnable wake;
@@ -82,10 +84,7 @@ public final class Cursor implements AutoCloseable {
     }
 
     private @Nullable Chunk nextChunk() {
-        // The next stretch is fetched while this one is consumed.
-        if (!fetching && replayedTo < liveFrom && replayed.size() <= 1) {
-            startFetch();
-        }
+        fetchAhead();
         if (!replayed.isEmpty() || fetching || replayedTo < liveFrom) {
             return replayed.poll();
         }
@@ -97,7 +96,11 @@ public final class Cursor implements AutoCloseable {
         return chunk;
     }
 
-    private void startFetch() {
+    /** The next stretch is fetched while this one is consumed. */
+    private void fetchAhead() {
+        if (fetching || replayedTo >= liveFrom || replayed.size() > CHUNKS_AHEAD) {
+            return;
+        }
         fetching = true;
         var _ = replay.fetch(replayedTo, liveFrom).whenComplete((stretch, error) -> {
             synchronized (this) {

@@ -18,8 +18,13 @@ public final class JournalWriter implements AutoCloseable {
         this.cluster = cluster;
         // With no linger, a batch grows only while the one before is in flight: large under load, prompt when idle.
         // A broker serves a connection's requests one by one, so more in flight would only queue behind its flushes.
-        Map<String, String> tuning =
-                Map.of("batch.size", "262144", "send.buffer.bytes", "-1", "max.in.flight.requests.per.connection", "1");
+        Map<String, String> tuning = Map.of(
+                "batch.size",
+                String.valueOf(Appender.STRIDE_BYTES),
+                "send.buffer.bytes",
+                "-1",
+                "max.in.flight.requests.per.connection",
+                "1");
         this.producer = cluster.producer("journal", tuning);
     }
 

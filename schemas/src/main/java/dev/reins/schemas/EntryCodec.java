@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 /** Keys and values of the journal topic. Every line passes here, so the fields are written out, in schema order. */
 public final class EntryCodec {
     private static final byte[] HEADER = new AvroDocument("JournalEntry").header();
-    private static final int MAX_FIXED_BYTES = 72;
+    private static final byte[] STDOUT = Entry.STDOUT.getBytes(UTF_8);
+    private static final int FLAG_BYTES = 2;
 
     private EntryCodec() {}
 
@@ -39,8 +40,17 @@ public final class EntryCodec {
     }
 
     public static byte[] encode(Entry entry) {
-        byte[] kind = entry.kind().getBytes(UTF_8);
-        byte[] out = Arrays.copyOf(HEADER, HEADER.length + MAX_FIXED_BYTES + kind.length + entry.data().length);
+        byte[] kind = entry.kind().equals(Entry.STDOUT) ? STDOUT : entry.kind().getBytes(UTF_8);
+        int size = HEADER.length
+                + sizeOf(entry.epoch())
+                + sizeOf(entry.seq())
+                + sizeOf(entry.at())
+                + sizeOf(kind)
+                + sizeOf(entry.data())
+                + FLAG_BYTES
+                + sizeOf(entry.stdoutOffset())
+                + sizeOf(entry.stderrOffset());
+        byte[] out = Arrays.copyOf(HEADER, size);
         int at = HEADER.length;
         at += BinaryData.encodeLong(entry.epoch(), out, at);
         at += BinaryData.encodeLong(entry.seq(), out, at);
@@ -50,23 +60,38 @@ public final class EntryCodec {
         at += BinaryData.encodeBoolean(entry.more(), out, at);
         at += BinaryData.encodeBoolean(entry.last(), out, at);
         at += BinaryData.encodeLong(entry.stdoutOffset(), out, at);
-        at += BinaryData.encodeLong(entry.stderrOffset(), out, at);
-        return Arrays.copyOf(out, at);
+        BinaryData.encodeLong(entry.stderrOffset(), out, at);
+        return out;
+    }
+
+    /** Avro writes a number's bits and its sign, seven to a byte. */
+    private static int sizeOf(long number) {
+        return Math.ceilDiv(Long.SIZE + 1 - Long.numberOfLeadingZeros(number < 0 ? ~number : number), 7);
+    }
+
+    private static int sizeOf(byte[] bytes) {
+        return sizeOf(bytes.length) + bytes.length;
     }
 
     /** The entry, or null for a tombstone or a value that is not an entry. */
     public static @Nullable Entry decode(byte @Nullable [] value) {
-        if (value == null || !AvroDocument.startsWith(value, HEADER)) {
+        return value == null ? null : decode(value, 0, value.length);
+    }
+
+    /** The same for a value that lies within other bytes. */
+    public static @Nullable Entry decode(byte[] bytes, int from, int length) {
+        if (length < HEADER.length || !Arrays.equals(bytes, from, from + HEADER.length, HEADER, 0, HEADER.length)) {
             return null;
         }
-        BinaryDecoder in = DecoderFactory.get().binaryDecoder(value, HEADER.length, value.length - HEADER.length, null);
+        BinaryDecoder in =
+                DecoderFactory.get().binaryDecoder(bytes, from + HEADER.length, length - HEADER.length, null);
         try {
             return new Entry(
                     in.readLong(),
                     in.readLong(),
                     in.readLong(),
-                    new String(AvroDocument.readBytes(in, value.length), UTF_8),
-                    AvroDocument.readBytes(in, value.length),
+                    kindOf(AvroDocument.readBytes(in, length)),
+                    AvroDocument.readBytes(in, length),
                     in.readBoolean(),
                     in.readBoolean(),
                     in.readLong(),
@@ -74,6 +99,11 @@ public final class EntryCodec {
         } catch (IOException truncated) {
             return null;
         }
+    }
+
+    /** Nearly every entry is of one kind, whose string is then shared. */
+    private static String kindOf(byte[] name) {
+        return Arrays.equals(name, STDOUT) ? Entry.STDOUT : new String(name, UTF_8);
     }
 
     private static int putBytes(byte[] bytes, byte[] out, int at) {
