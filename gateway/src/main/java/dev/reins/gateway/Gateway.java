@@ -75,6 +75,7 @@ public final class Gateway extends VerticleBase {
         closers.push(desk::close);
         var reader = new JournalReader(cluster);
         closers.push(reader::close);
+        reader.prepare();
         var tail = new LiveTail(cluster, reader, new TailMetrics());
         closers.push(tail::close);
         var requests = new RequestFinder(cluster);

@@ -58,7 +58,9 @@ final class RunBoard implements AutoCloseable {
         StoredRun state;
         try {
             key = RunKey.parse(record.key());
-            state = record.value() == null ? null : StoredRun.decode(record.value());
+            state = record.value() == null
+                    ? null
+                    : StoredRun.decode(record.value()).withPages(record.headers());
         } catch (RuntimeException e) {
             LOG.warn("Skipping offset {} of {}, which the projector did not write", record.offset(), record.topic());
             return;

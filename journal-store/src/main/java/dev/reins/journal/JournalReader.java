@@ -9,11 +9,13 @@ import dev.reins.schemas.RunKey;
 import dev.reins.schemas.StoredRun;
 import dev.reins.schemas.kafka.Cluster;
 import dev.reins.schemas.kafka.Topic;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -86,7 +88,31 @@ public final class JournalReader implements AutoCloseable {
         if (start >= to) {
             return new Stretch(List.of(), start);
         }
-        return scans.read(cluster.partitionOf(Topic.JOURNAL, run), run, start, to);
+        return index.pageAt(start)
+                .flatMap(page -> fetchPage(run, page, start, Math.min(to, page.endOffset())))
+                .orElseGet(() -> scans.read(cluster.partitionOf(Topic.JOURNAL, run), run, start, to));
+    }
+
+    /** A run's state can be read a moment before the page that was committed with it. */
+    private Optional<Stretch> fetchPage(RunKey run, JournalIndex.Page page, long from, long to) {
+        return fetcher.find(cluster.partitionOf(Topic.PAGES, run), page.key(run), page.at())
+                .map(bundle -> {
+                    List<Chunk> chunks = new ArrayList<>();
+                    for (Located record : Bundle.read(bundle).getOrDefault(run.toString(), List.of())) {
+                        if (from <= record.offset() && record.offset() < to) {
+                            Chunk.append(chunks, record.offset(), record.entry());
+                        }
+                    }
+                    return new Stretch(chunks, to);
+                });
+    }
+
+    /** Spares the first viewer the wait for a connection. */
+    public void prepare() {
+        fetcher.prepare(Stream.of(Topic.JOURNAL, Topic.PAGES)
+                .map(cluster::partitions)
+                .flatMap(List::stream)
+                .toList());
     }
 
     long endOffset(TopicPartition partition) {

@@ -139,8 +139,9 @@ public final class LiveTail implements AutoCloseable {
                 return;
             }
             Map<String, List<Chunk>> chunks = new HashMap<>();
+            var keys = new RunKeys();
             for (ConsumerRecord<byte[], byte[]> record : records) {
-                String run = EntryCodec.runOf(record.key());
+                String run = keys.runOf(record.key());
                 Entry entry = run != null && cursors.containsKey(run) ? EntryCodec.decode(record.value()) : null;
                 if (run != null && entry != null) {
                     Chunk.append(chunks.computeIfAbsent(run, _ -> new ArrayList<>()), record.offset(), entry);

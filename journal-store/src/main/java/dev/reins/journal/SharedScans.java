@@ -75,8 +75,9 @@ final class SharedScans {
         Map<String, List<ConsumerRecord<byte[], byte[]>>> byRun = new HashMap<>();
         byRun.put(own.run, new ArrayList<>());
         others.forEach(wish -> byRun.putIfAbsent(wish.run, new ArrayList<>()));
+        var keys = new RunKeys();
         for (ConsumerRecord<byte[], byte[]> record : records) {
-            List<ConsumerRecord<byte[], byte[]>> ofRun = byRun.get(EntryCodec.runOf(record.key()));
+            List<ConsumerRecord<byte[], byte[]>> ofRun = byRun.get(keys.runOf(record.key()));
             if (ofRun != null) {
                 ofRun.add(record);
             }

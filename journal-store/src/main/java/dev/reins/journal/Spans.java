@@ -9,7 +9,7 @@ import java.util.stream.IntStream;
 /** Builds a run's {@link JournalIndex} as its records go by. */
 public final class Spans {
     /** Reading past this many records of other runs costs about as much as one more fetch. */
-    static final long MAX_GAP = 2000;
+    public static final long MAX_GAP = 2000;
     /** The most that a reader from the middle of a run reads in vain, until spans must be merged. */
     static final long MAX_LENGTH = 10_000;
 

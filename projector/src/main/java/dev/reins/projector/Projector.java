@@ -36,7 +36,8 @@ public final class Projector implements AutoCloseable {
     public Projector(Cluster cluster, SchedulerSettings scheduling, String instanceId, Path stateDirectory) {
         streams = new KafkaStreams(
                 ProjectorTopology.build(cluster::name, scheduling),
-                new StreamsConfig(settings(cluster, instanceId, stateDirectory)));
+                new StreamsConfig(settings(cluster, instanceId, stateDirectory)),
+                new StreamsClients(cluster.name(Topic.EVENTS)));
         streams.setUncaughtExceptionHandler(failure -> {
             if (!running.isDone()) {
                 running.completeExceptionally(failure);
@@ -91,7 +92,10 @@ public final class Projector implements AutoCloseable {
         settings.put(StreamsConfig.topicPrefix("max.message.bytes"), Topic.MAX_RECORD_BYTES);
         settings.put(StreamsConfig.producerPrefix(ProducerConfig.MAX_REQUEST_SIZE_CONFIG), Topic.MAX_RECORD_BYTES);
         // A flood of lines makes several small events of each, which the default batch would send in many requests.
-        settings.put(StreamsConfig.producerPrefix(ProducerConfig.BATCH_SIZE_CONFIG), 256 * 1024);
+        // Each partition that is written takes a whole batch from the producer's 32 MiB.
+        settings.put(
+                StreamsConfig.producerPrefix(ProducerConfig.BATCH_SIZE_CONFIG),
+                cluster.partitions(Topic.JOURNAL).size() == 1 ? 1024 * 1024 : 256 * 1024);
         // The default wait between the steps of back-to-back transactions would dominate a submit's latency.
         settings.put(StreamsConfig.producerPrefix(ProducerConfig.RETRY_BACKOFF_MS_CONFIG), 2);
         // A restart takes its old place at once, and a death is noticed as soon as brokers allow by default.
@@ -101,6 +105,10 @@ public final class Projector implements AutoCloseable {
         settings.put(
                 StreamsConfig.mainConsumerPrefix(ConsumerConfig.INTERCEPTOR_CLASSES_CONFIG),
                 List.of(PollObserver.class));
+        settings.put(StreamsConfig.mainConsumerPrefix(PollObserver.JOURNAL_TOPIC), cluster.name(Topic.JOURNAL));
+        // The operating system sizes socket buffers better than Kafka does.
+        settings.put(StreamsConfig.SEND_BUFFER_CONFIG, -1);
+        settings.put(StreamsConfig.RECEIVE_BUFFER_CONFIG, -1);
         // Restoring ends with a fetch at the end of each changelog, which the next one would wait behind.
         settings.put(StreamsConfig.restoreConsumerPrefix(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG), 10);
         return settings;

@@ -37,7 +37,7 @@ final class ProjectorTopology {
         topology.addSource("facts", names.apply(Topic.ADMISSIONS), names.apply(Topic.JOURNAL))
                 .addProcessor(FOLD, () -> new FoldProcessor(names.apply(Topic.JOURNAL)), "facts")
                 .addStateStore(store(FoldProcessor.STORE), FOLD);
-        for (Topic output : List.of(Topic.RUNS, Topic.EVENTS, Topic.ERASURES)) {
+        for (Topic output : List.of(Topic.RUNS, Topic.EVENTS, Topic.PAGES, Topic.ERASURES)) {
             topology.addSink(output.name(), names.apply(output), FOLD);
         }
         return topology;

@@ -36,7 +36,7 @@ final class SegmentCloser implements AutoCloseable {
     Duration nudgeIfDue() {
         Duration interval = interval();
         if (!Instant.now().isBefore(last.plus(interval))) {
-            for (Topic topic : List.of(Topic.JOURNAL, Topic.RUNS, Topic.ASSIGNMENTS)) {
+            for (Topic topic : List.of(Topic.JOURNAL, Topic.PAGES, Topic.RUNS, Topic.ASSIGNMENTS)) {
                 cluster.partitions(topic).forEach(partition -> {
                     var _ = producer.send(new ProducerRecord<>(partition.topic(), partition.partition(), NO_RUN, null));
                 });

@@ -10,6 +10,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.processor.PunctuationType;
@@ -46,8 +47,8 @@ public final class TaskIo {
     }
 
     /** Nobody's next step depends on the record, so it waits a moment for a commit that it can share. */
-    public void sendSoon(Topic topic, RunKey key, byte[] value) {
-        sendUnhurried(topic, key.bytes(), value);
+    public void sendSoon(Topic topic, RunKey key, byte[] value, Headers headers) {
+        context.forward(new Record<>(key.bytes(), value, context.currentSystemTimeMs(), headers), topic.name());
         CommitPoint.ofThisThread().remind(() -> context.schedule(SOON, PunctuationType.WALL_CLOCK_TIME, _ -> hurry()));
     }
 

@@ -1,8 +1,10 @@
 package dev.reins.projector;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.reins.journal.Bundle;
 import dev.reins.projector.fold.FoldProcessor;
 import dev.reins.projector.scheduler.SchedulerSettings;
 import dev.reins.schemas.Entry;
@@ -14,15 +16,21 @@ import dev.reins.schemas.RunStatus;
 import dev.reins.schemas.StoredRun;
 import dev.reins.schemas.kafka.Topic;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
+import java.util.stream.LongStream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.TopologyTestDriver;
+import org.apache.kafka.streams.test.TestRecord;
 import org.junit.jupiter.api.Test;
 
 class ProjectorTopologyTest {
@@ -35,6 +43,67 @@ class ProjectorTopologyTest {
             Samples.status(1, 3, RunStatus.FAILED),
             Samples.line(2, 3),
             Samples.status(2, 4, RunStatus.SUCCEEDED));
+
+    private final Map<TopologyTestDriver, Long> journalEnds = new HashMap<>();
+
+    @Test
+    void theStatesAreTheSameWhereverAPollEnds() {
+        Set<List<StoredRun>> outcomes = new HashSet<>();
+        for (int cut = 0; cut <= RECORDS.size(); cut++) {
+            try (var driver = driver()) {
+                send(driver, Topic.ADMISSIONS, RUN.bytes(), Samples.admitted());
+                append(driver, RECORDS.subList(0, cut), 0);
+                append(driver, RECORDS.subList(cut, RECORDS.size()), 0);
+                outcomes.add(values(driver, Topic.RUNS).stream()
+                        .map(StoredRun::decode)
+                        .toList());
+            }
+        }
+        assertThat(outcomes).hasSize(1);
+        assertThat(outcomes.iterator().next())
+                .extracting(state -> state.run().lastSeq())
+                .containsExactly(0L, 1L, 2L, 4L);
+    }
+
+    @Test
+    void onlyAScatteredRunGetsPagesWhichHoldAllItsRecordsAndAreErasedWithIt() {
+        List<Entry> entries = new ArrayList<>(List.of(Entry.claim(1, 0)));
+        LongStream.range(1, 5000).forEach(seq -> entries.add(Samples.line(1, seq)));
+        entries.add(Samples.status(1, 5000, RunStatus.SUCCEEDED));
+        try (var driver = driver()) {
+            send(driver, Topic.ADMISSIONS, RUN.bytes(), Samples.admitted());
+            append(driver, entries, 3);
+            assertThat(records(driver, Topic.PAGES)).isEmpty();
+        }
+        try (var driver = driver()) {
+            send(driver, Topic.ADMISSIONS, RUN.bytes(), Samples.admitted());
+            append(driver, entries, 100);
+            var state = records(driver, Topic.RUNS).getLast();
+            JournalIndex index =
+                    StoredRun.decode(state.value()).withPages(state.headers()).index();
+            var pages = records(driver, Topic.PAGES);
+            byte[][] keys = index.pages().stream().map(page -> page.key(RUN)).toArray(byte[][]::new);
+            assertThat(pages).hasSizeGreaterThan(1).extracting(TestRecord::key).containsExactly(keys);
+            assertThat(pages)
+                    .extracting(TestRecord::timestamp)
+                    .isEqualTo(index.pages().stream().map(JournalIndex.Page::at).toList());
+            assertThat(LongStream.range(100, index.frontier().offset()))
+                    .allMatch(offset -> index.pageAt(offset).isPresent());
+            assertThat(pages.stream()
+                            .flatMap(page -> Bundle.read(page.value()).get(RUN.toString()).stream())
+                            .map(record ->
+                                    record.offset() + ":" + record.entry().seq()))
+                    .isEqualTo(entries.stream()
+                            .map(entry -> (entry.seq() * 101 + 100) + ":" + entry.seq())
+                            .toList());
+
+            send(driver, Topic.ADMISSIONS, RUN.bytes(), Json.bytes(new Admission.Erased()));
+            assertThat(records(driver, Topic.PAGES))
+                    .allMatch(page -> page.value() == null)
+                    .extracting(TestRecord::key)
+                    .containsExactly(keys);
+        }
+    }
 
     @Test
     void theRunIsTheSameWheneverItsAdmissionArrives() {
@@ -120,8 +189,23 @@ class ProjectorTopologyTest {
         List<String> junk =
                 List.of("", "null", "[]", "{", "{}", "{'type': 'Heartbeat'}", "{'type': 'Heartbeat', 'launcher': {}}");
         try (var driver = driver()) {
-            for (Topic topic : List.of(Topic.COMMANDS, Topic.LAUNCHERS, Topic.ADMISSIONS, Topic.JOURNAL)) {
+            for (Topic topic : List.of(Topic.COMMANDS, Topic.LAUNCHERS, Topic.ADMISSIONS)) {
                 junk.forEach(value -> send(driver, topic, RUN.bytes(), Samples.json(value)));
+            }
+            for (byte[] key : Arrays.asList(
+                    null,
+                    new byte[0],
+                    RUN.bytes(),
+                    "//".getBytes(UTF_8),
+                    "a/1/1".getBytes(UTF_8),
+                    EntryCodec.key(RUN.toString(), 1, 1))) {
+                send(
+                        driver,
+                        Topic.JOURNAL,
+                        new byte[0],
+                        Bundle.of(junk.stream()
+                                .map(value -> journalRecord(driver, 0, key, Samples.json(value)))
+                                .toList()));
             }
             send(driver, Topic.COMMANDS, RUN.bytes(), Samples.submit("a", ""));
 
@@ -145,12 +229,22 @@ class ProjectorTopologyTest {
         return "test." + topic;
     }
 
-    private static void append(TopologyTestDriver driver, Entry entry) {
-        send(
-                driver,
-                Topic.JOURNAL,
-                EntryCodec.key(RUN.toString(), entry.epoch(), entry.seq()),
-                EntryCodec.encode(entry));
+    private void append(TopologyTestDriver driver, Entry entry) {
+        append(driver, List.of(entry), 0);
+    }
+
+    /** As one bundle, with this many records of other runs before each. */
+    private void append(TopologyTestDriver driver, List<Entry> entries, int gap) {
+        List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
+        for (Entry entry : entries) {
+            records.add(journalRecord(
+                    driver, gap, EntryCodec.key(RUN.toString(), entry.epoch(), entry.seq()), EntryCodec.encode(entry)));
+        }
+        send(driver, Topic.JOURNAL, new byte[0], Bundle.of(records));
+    }
+
+    private ConsumerRecord<byte[], byte[]> journalRecord(TopologyTestDriver driver, int gap, byte[] key, byte[] value) {
+        return new ConsumerRecord<>("journal", 0, journalEnds.merge(driver, gap + 1L, Long::sum) - 1, key, value);
     }
 
     private static void send(TopologyTestDriver driver, Topic topic, byte[] key, byte[] value) {
@@ -158,8 +252,12 @@ class ProjectorTopologyTest {
                 .pipeInput(key, value);
     }
 
-    private static List<byte[]> values(TopologyTestDriver driver, Topic topic) {
+    private static List<TestRecord<byte[], byte[]>> records(TopologyTestDriver driver, Topic topic) {
         return driver.createOutputTopic(name(topic), new ByteArrayDeserializer(), new ByteArrayDeserializer())
-                .readValuesToList();
+                .readRecordsToList();
+    }
+
+    private static List<byte[]> values(TopologyTestDriver driver, Topic topic) {
+        return records(driver, topic).stream().map(TestRecord::value).toList();
     }
 }

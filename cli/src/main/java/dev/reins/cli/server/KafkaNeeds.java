@@ -24,7 +24,15 @@ final class KafkaNeeds {
             switch (role) {
                 case KAFKA -> add(needs, DESCRIBE_CONFIGS, Topic.values());
                 case GATEWAY -> {
-                    add(needs, READ, Topic.COMMANDS, Topic.JOURNAL, Topic.RUNS, Topic.REJECTIONS, Topic.KEYS);
+                    add(
+                            needs,
+                            READ,
+                            Topic.COMMANDS,
+                            Topic.JOURNAL,
+                            Topic.PAGES,
+                            Topic.RUNS,
+                            Topic.REJECTIONS,
+                            Topic.KEYS);
                     add(needs, WRITE, Topic.COMMANDS, Topic.KEYS);
                 }
                 case LAUNCHER -> {

@@ -2,13 +2,14 @@ package dev.reins.projector.fold;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.reins.journal.Bundle;
+import dev.reins.journal.Located;
 import dev.reins.journal.ReaderRule;
 import dev.reins.journal.Spans;
 import dev.reins.projector.Admission;
 import dev.reins.projector.TaskIo;
 import dev.reins.schemas.Checkpoint;
 import dev.reins.schemas.Entry;
-import dev.reins.schemas.EntryCodec;
 import dev.reins.schemas.ErrorCode;
 import dev.reins.schemas.JournalIndex;
 import dev.reins.schemas.Json;
@@ -18,6 +19,7 @@ import dev.reins.schemas.StoredRun;
 import dev.reins.schemas.kafka.Topic;
 import java.io.UncheckedIOException;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -28,8 +30,12 @@ final class Fold {
     private static final String DUE = "d/";
     private static final String SCANNED = "scanned";
 
+    /** They are listed in each of a run's states. */
+    private static final int MAX_PAGES = 1024;
+
     private final TaskIo io;
     private final Narrator narrator;
+    private final Binder binder = new Binder(this::shelve);
     /** A run that has no position has no record below this offset. */
     private long scannedTo;
 
@@ -54,47 +60,76 @@ final class Fold {
                     case Admission.Erased _ -> {
                         io.send(Topic.RUNS, run, null);
                         narrator.forget(run.toString());
+                        binder.forget(run.toString());
+                        dossier.pages().forEach(page -> io.sendKeyed(Topic.PAGES, page.key(run), null));
                         yield dossier.asErased();
                     }
                 });
         io.hurry();
     }
 
-    void onJournalRecord(long offset, byte @Nullable [] key, byte @Nullable [] value) {
-        scannedTo = Math.max(scannedTo, offset + 1);
-        String run = EntryCodec.runOf(key);
-        Entry entry = EntryCodec.decode(value);
-        if (run == null || entry == null || run.indexOf('/') < 0) {
-            return;
-        }
-        Position before = position(run);
-        if (before != null && offset < before.frontier().offset()) {
-            // Brokers forget the offsets of a group that has been away for long, and the journal is then read again.
-            return;
-        }
-        Checkpoint frontier = before == null ? Checkpoint.beforeFirstRecord(offset) : before.frontier();
-        long spanStart = before == null || Spans.startsNew(before.spanStart(), frontier.offset(), offset)
-                ? offset
-                : before.spanStart();
-        if (spanStart == offset) {
-            io.put(DOSSIER + run, dossier(run).withSpan(frontier, frontier.movedTo(offset)));
-        }
-        var rule = new ReaderRule(frontier);
-        boolean accepted = rule.accept(entry);
-        io.putBytes(POSITION + run, new Position(rule.at(offset + 1), spanStart, true).encode());
-        if (before == null || !before.due()) {
-            io.put(DUE + run, run);
-        }
-        if (accepted) {
-            narrator.onEntry(run, entry, () -> dossier(run).story() != null);
-        }
-        if (accepted && entry.kind().equals(Entry.STATUS)) {
-            StatusChange change = statusOf(entry);
-            Dossier dossier = dossier(run);
-            publish(run, dossier.edited(story -> story.with(change, Instant.ofEpochMilli(entry.at()))));
-            if (dossier.story() != null && dossier.story().isAwaited(change)) {
-                io.hurry();
+    /** @param lastOffset that of the last record that was bundled, or left out */
+    void onJournalRecords(byte[] bundle, long lastOffset) {
+        Bundle.read(bundle).forEach((run, records) -> {
+            if (run.indexOf('/') >= 0) {
+                advance(run, records);
             }
+        });
+        scannedTo = Math.max(scannedTo, lastOffset + 1);
+    }
+
+    /** The position is stored once for a burst of lines, and before each change of status. */
+    private void advance(String run, List<Located> records) {
+        Position position = position(run);
+        for (Located record : records) {
+            long offset = record.offset();
+            Entry entry = record.entry();
+            if (position != null && offset < position.frontier().offset()) {
+                // Brokers forget the offsets of a group that has been away for long, and the journal is then read
+                // again.
+                continue;
+            }
+            Checkpoint frontier = position == null ? Checkpoint.beforeFirstRecord(offset) : position.frontier();
+            long spanStart = position == null || Spans.startsNew(position.spanStart(), frontier.offset(), offset)
+                    ? offset
+                    : position.spanStart();
+            if (spanStart == offset) {
+                io.put(DOSSIER + run, dossier(run).withSpan(frontier, frontier.movedTo(offset)));
+            }
+            if (position == null || !position.due()) {
+                io.put(DUE + run, run);
+            }
+            if (!frontier.ended()) {
+                binder.add(run, frontier.offset(), record);
+            }
+            var rule = new ReaderRule(frontier);
+            boolean accepted = rule.accept(entry);
+            position = new Position(rule.at(offset + 1), spanStart, true);
+            if (accepted) {
+                narrator.onEntry(run, entry, () -> dossier(run).story() != null);
+            }
+            if (accepted && entry.kind().equals(Entry.STATUS)) {
+                io.putBytes(POSITION + run, position.encode());
+                StatusChange change = statusOf(entry);
+                Dossier dossier = dossier(run);
+                publish(run, dossier.edited(story -> story.with(change, Instant.ofEpochMilli(entry.at()))));
+                if (dossier.story() != null && dossier.story().isAwaited(change)) {
+                    io.hurry();
+                }
+                position = position(run);
+            }
+        }
+        if (position != null) {
+            io.putBytes(POSITION + run, position.encode());
+        }
+    }
+
+    private void shelve(String run, long fromOffset, long endOffset, List<Located> records) {
+        Dossier dossier = dossier(run);
+        if (dossier.story() != null && dossier.pages().size() < MAX_PAGES) {
+            var page = new JournalIndex.Page(fromOffset, endOffset, io.now().toEpochMilli());
+            io.sendUnhurried(Topic.PAGES, page.key(RunKey.parse(run)), Bundle.of(run, records));
+            io.put(DOSSIER + run, dossier.withPage(page));
         }
     }
 
@@ -116,7 +151,7 @@ final class Fold {
                 dossier.index(position == null ? Checkpoint.beforeFirstRecord(scannedTo) : position.frontier());
         Optional<StoredRun> state = Optional.ofNullable(dossier.story()).flatMap(story -> story.toRun(key, index));
         state.ifPresent(stored -> {
-            io.sendSoon(Topic.RUNS, key, stored.encode());
+            io.sendSoon(Topic.RUNS, key, stored.encode(), stored.headers());
             narrator.onState(key, stored.run());
         });
         if (dossier.erased() && position != null) {

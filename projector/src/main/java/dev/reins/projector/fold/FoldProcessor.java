@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Feeds a {@link Fold} from one partition of the admissions and journal topics. */
+/** Feeds a {@link Fold} from one partition of the admissions topic, and bundles of the journal's. */
 public final class FoldProcessor extends ContextualProcessor<byte[], byte[], byte[], byte[]> {
     public static final String STORE = "fold";
 
@@ -49,7 +49,7 @@ public final class FoldProcessor extends ContextualProcessor<byte[], byte[], byt
     private void apply(Record<byte[], byte[]> record) {
         RecordMetadata source = context().recordMetadata().orElseThrow();
         if (source.topic().equals(journalTopic)) {
-            requireNonNull(fold).onJournalRecord(source.offset(), record.key(), record.value());
+            requireNonNull(fold).onJournalRecords(record.value(), source.offset());
             return;
         }
         RunKey run;

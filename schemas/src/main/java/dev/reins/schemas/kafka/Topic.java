@@ -17,6 +17,8 @@ public enum Topic {
     ADMISSIONS(true, Retention.WEEK),
     /** The fold's word to the eraser. */
     ERASURES(false, Retention.WEEK),
+    /** The fold's copies of scattered lines, for gateways. */
+    PAGES(true, Retention.COMPACTED),
     /** The gateways' key for run tokens. */
     KEYS(false, Retention.COMPACTED);
 
