@@ -23,8 +23,11 @@ final class EventFeed implements Feed {
     private static final int ENTRY_WEIGHT = 32;
 
     record Encoded(EventId id, byte[] json) {
-        static Encoded of(Event event) {
-            return new Encoded(event.id(), EventJson.bytes(event));
+        static List<Encoded> all(List<Event> events) {
+            var json = new EventJson();
+            return events.stream()
+                    .map(event -> new Encoded(event.id(), json.bytes(event)))
+                    .toList();
         }
     }
 
@@ -43,7 +46,7 @@ final class EventFeed implements Feed {
         this.run = run;
         this.names = names;
         this.after = after;
-        queue(List.of(Encoded.of(Translator.started(run, names))));
+        queue(Encoded.all(List.of(Translator.started(run, names))));
     }
 
     /** The entry that must exist for a client to have come as far as this. */
@@ -86,9 +89,7 @@ final class EventFeed implements Feed {
             concluded = true;
             finalSeq = state.lastSeq();
             if (!isAtEnd(state, after)) {
-                queue(translator().finish(state, names).stream()
-                        .map(Encoded::of)
-                        .toList());
+                queue(Encoded.all(translator().finish(state, names)));
             }
         }
         return !unsent.isEmpty();
@@ -112,9 +113,9 @@ final class EventFeed implements Feed {
 
     private Translated translate(List<Entry> entries) {
         Translator translator = translator();
-        List<Encoded> events = new ArrayList<>();
-        entries.forEach(entry -> translator.accept(entry).forEach(event -> events.add(Encoded.of(event))));
-        return new Translated(events, translator.brackets(), translator.unfinishedLine());
+        List<Event> events = new ArrayList<>();
+        entries.forEach(entry -> events.addAll(translator.accept(entry)));
+        return new Translated(Encoded.all(events), translator.brackets(), translator.unfinishedLine());
     }
 
     private Translator translator() {

@@ -65,11 +65,13 @@ final class SocketWriter {
 
     /** Sends items that were encoded with a comma before each. */
     void sendList(byte[] head, List<byte[]> items) {
-        int size = head.length + items.stream().mapToInt(item -> item.length).sum() + LIST_END.length;
-        ByteBuf frame =
-                Unpooled.buffer(size).writeBytes(head).writeBytes(items.getFirst(), 1, items.getFirst().length - 1);
-        items.stream().skip(1).forEach(frame::writeBytes);
-        send(frame.writeBytes(LIST_END));
+        ByteBuf[] parts = new ByteBuf[items.size() + 2];
+        parts[0] = Unpooled.wrappedBuffer(head);
+        for (int i = 0; i < items.size(); i++) {
+            parts[i + 1] = Unpooled.wrappedBuffer(items.get(i)).skipBytes(i == 0 ? 1 : 0);
+        }
+        parts[parts.length - 1] = Unpooled.wrappedBuffer(LIST_END);
+        send(Unpooled.wrappedBuffer(parts));
     }
 
     /** Vert.x's public way to send text takes a string, which would decode and encode every line again. */

@@ -100,7 +100,7 @@ class AgUiTranscriptsIT {
         }
         events.addAll(translator.finish(run, Event.Names.of(run)));
         return events.stream()
-                .map(event -> "data: " + new String(EventJson.bytes(event), UTF_8) + "\n\n")
+                .map(event -> "data: " + new String(new EventJson().bytes(event), UTF_8) + "\n\n")
                 .collect(Collectors.joining());
     }
 }

@@ -3,6 +3,7 @@ package dev.reins.harnesses.events;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.io.SerializedString;
 import com.fasterxml.jackson.core.util.ByteArrayBuilder;
 import dev.reins.harnesses.Signal;
 import dev.reins.harnesses.events.Event.Voice;
@@ -16,7 +17,7 @@ import java.io.UncheckedIOException;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** Events as AG-UI 1.0 spells them, each on one line. */
+/** Events as AG-UI 1.0 spells them, each on one line. For one thread at a time. */
 public final class EventJson {
     private static final String PROTOCOL_VERSION = "1.0";
 
@@ -25,24 +26,38 @@ public final class EventJson {
 
     private static final int MAX_ERROR_CHARS = 8000;
 
+    /** Nearly every event has some of these, so they are encoded once. */
+    private static final SerializedString TYPE = new SerializedString("type");
+
+    private static final SerializedString TIMESTAMP = new SerializedString("timestamp");
+    private static final SerializedString MESSAGE_ID = new SerializedString("messageId");
+
+    private final ByteArrayBuilder out = new ByteArrayBuilder();
     private final JsonGenerator json;
-    private final long at;
+    private long at;
 
-    private EventJson(JsonGenerator json, long at) {
-        this.json = json;
-        this.at = at;
-    }
-
-    public static byte[] bytes(Event event) {
-        var out = new ByteArrayBuilder(256);
-        try (JsonGenerator json = Json.MAPPER.createGenerator(out)) {
-            json.writeStartObject();
-            new EventJson(json, event.at()).write(event.body());
-            // Closing the generator closes the objects that are open.
+    public EventJson() {
+        try {
+            json = Json.MAPPER.createGenerator(out).setRootValueSeparator(null);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return out.toByteArray();
+    }
+
+    public byte[] bytes(Event event) {
+        try {
+            at = event.at();
+            out.reset();
+            json.writeStartObject();
+            write(event.body());
+            while (!json.getOutputContext().inRoot()) {
+                json.writeEndObject();
+            }
+            json.flush();
+            return out.toByteArray();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private EventJson write(Event.Body body) throws IOException {
@@ -59,12 +74,15 @@ public final class EventJson {
                         .object("metadata")
                         .value("run", run);
             case Event.TextStart(Voice voice, String id) ->
-                message(voice, "START", id).text("role", voice == Voice.MESSAGE ? "assistant" : "reasoning");
+                message(voice == Voice.MESSAGE ? "TEXT_MESSAGE_START" : "REASONING_MESSAGE_START", id)
+                        .text("role", voice == Voice.MESSAGE ? "assistant" : "reasoning");
             case Event.TextContent(Voice voice, String id, String delta) ->
-                message(voice, "CONTENT", id).text("delta", delta);
-            case Event.TextEnd(Voice voice, String id) -> message(voice, "END", id);
-            case Event.ReasoningStart(String id) -> type("REASONING_START").text("messageId", id);
-            case Event.ReasoningEnd(String id) -> type("REASONING_END").text("messageId", id);
+                message(voice == Voice.MESSAGE ? "TEXT_MESSAGE_CONTENT" : "REASONING_MESSAGE_CONTENT", id)
+                        .text("delta", delta);
+            case Event.TextEnd(Voice voice, String id) ->
+                message(voice == Voice.MESSAGE ? "TEXT_MESSAGE_END" : "REASONING_MESSAGE_END", id);
+            case Event.ReasoningStart(String id) -> message("REASONING_START", id);
+            case Event.ReasoningEnd(String id) -> message("REASONING_END", id);
             case Event.ToolCallStart(String id, String name) ->
                 type("TOOL_CALL_START").text("toolCallId", id).text("toolCallName", name);
             case Event.ToolCallArgs(String id, String delta) ->
@@ -113,9 +131,11 @@ public final class EventJson {
         return custom(name).text("approvalId", approvalId).text("command", command);
     }
 
-    private EventJson message(Voice voice, String part, String id) throws IOException {
-        return type((voice == Voice.MESSAGE ? "TEXT_MESSAGE_" : "REASONING_MESSAGE_") + part)
-                .text("messageId", id);
+    private EventJson message(String type, String id) throws IOException {
+        type(type);
+        json.writeFieldName(MESSAGE_ID);
+        json.writeString(id);
+        return this;
     }
 
     private EventJson custom(String name) throws IOException {
@@ -127,8 +147,10 @@ public final class EventJson {
     }
 
     private EventJson type(String type) throws IOException {
-        json.writeStringField("type", type);
-        json.writeNumberField("timestamp", at);
+        json.writeFieldName(TYPE);
+        json.writeString(type);
+        json.writeFieldName(TIMESTAMP);
+        json.writeNumber(at);
         return this;
     }
 

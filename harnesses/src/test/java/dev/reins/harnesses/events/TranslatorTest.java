@@ -191,7 +191,7 @@ class TranslatorTest {
                                                 + "|REASONING_START REASONING_MESSAGE_START (REASONING_MESSAGE_CONTENT )+REASONING_MESSAGE_END REASONING_END "
                                                 + "|TOOL_CALL_START (TOOL_CALL_ARGS )+TOOL_CALL_END (TOOL_CALL_RESULT\\+ )*TOOL_CALL_RESULT "));
         assertThat(events.stream().map(Event::id)).doesNotHaveDuplicates();
-        assertThat(events).allMatch(event -> EventJson.bytes(event).length < 800_000);
+        assertThat(events).allMatch(event -> new EventJson().bytes(event).length < 800_000);
     }
 
     private static String text(List<Event> events) {
@@ -204,7 +204,7 @@ class TranslatorTest {
     }
 
     private static Stream<JsonNode> json(List<Event> events) {
-        return events.stream().map(event -> Json.read(EventJson.bytes(event), JsonNode.class));
+        return events.stream().map(event -> Json.read(new EventJson().bytes(event), JsonNode.class));
     }
 
     private static Entry entry(String kind, byte[] data, boolean more) {

@@ -25,6 +25,7 @@ final class Narrator {
 
     private final TaskIo io;
     private final EarlyEntries early;
+    private final EventJson json = new EventJson();
     /** Spares each line a read of the store. A task that aborts a transaction starts again without it. */
     private final Map<String, Narration> live = new HashMap<>();
 
@@ -111,7 +112,7 @@ final class Narrator {
 
         void write(List<Event> events) {
             for (Event event : events) {
-                io.sendUnhurried(Topic.EVENTS, key, EventJson.bytes(event));
+                io.sendUnhurried(Topic.EVENTS, key, json.bytes(event));
             }
         }
 
