@@ -67,6 +67,7 @@ public final class SchedulerProcessor implements Processor<byte[], byte[], byte[
         private final ProcessorContext<byte[], byte[]> context;
         private final TaskIo io;
         private final Scheduler scheduler;
+        private boolean releasedSinceTick;
 
         Task(ProcessorContext<byte[], byte[]> context) {
             this.context = context;
@@ -84,7 +85,10 @@ public final class SchedulerProcessor implements Processor<byte[], byte[], byte[
         private void tick() {
             if (scheduler.needsTick(io.now())) {
                 io.send(Topic.LAUNCHERS, null, Json.bytes(new LauncherMessage.Tick()));
+            } else if (releasedSinceTick) {
+                io.hurry();
             }
+            releasedSinceTick = false;
         }
 
         void process(byte[] value) {
@@ -165,8 +169,9 @@ public final class SchedulerProcessor implements Processor<byte[], byte[], byte[
         @Override
         public void assign(RunKey run, @Nullable Assignment assignment) {
             if (assignment == null) {
-                // Nobody waits for this. A run that takes the slot asks for a commit of its own.
+                // This can wait for the next tick. A run that takes the slot asks for a commit of its own.
                 io.sendUnhurried(Topic.ASSIGNMENTS, run.bytes(), null);
+                releasedSinceTick = true;
             } else {
                 io.send(Topic.ASSIGNMENTS, run, Json.bytes(assignment));
             }
