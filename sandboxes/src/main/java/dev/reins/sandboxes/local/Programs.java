@@ -12,9 +12,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Collectors;
@@ -27,12 +28,19 @@ final class Programs {
     private static final Duration RUN_DEADLINE = Duration.ofMinutes(10);
     private static final int MAX_MESSAGE_BYTES = 2048;
 
+    /** Starts take turns, so that in a burst the first are soon under way, and running jobs keep their share. */
+    private static final Semaphore STARTING =
+            new Semaphore(2 * Runtime.getRuntime().availableProcessors(), true);
+
+    private interface Work {
+        String with(Process process) throws IOException, InterruptedException;
+    }
+
     private Programs() {}
 
     /** Runs a program to its end, and throws if it fails. */
     static void run(String purpose, String... argv) throws IOException {
-        Process process = spawn(List.of(argv));
-        within(RUN_DEADLINE, purpose, process, () -> {
+        within(RUN_DEADLINE, purpose, List.of(argv), process -> {
             String message = converse(process, new byte[0]);
             if (process.waitFor() != 0) {
                 throw new IOException(message);
@@ -43,8 +51,18 @@ final class Programs {
 
     /** Starts a program and returns what it said before closing its output. The program may carry on. */
     static String start(String purpose, List<String> argv, byte[] input) throws IOException {
-        Process process = spawn(argv);
-        return within(START_DEADLINE, purpose, process, () -> converse(process, input));
+        try {
+            if (!STARTING.tryAcquire(RUN_DEADLINE.toSeconds(), TimeUnit.SECONDS)) {
+                throw late(purpose, RUN_DEADLINE);
+            }
+        } catch (InterruptedException _) {
+            throw interrupted(purpose);
+        }
+        try {
+            return within(START_DEADLINE, purpose, argv, process -> converse(process, input));
+        } finally {
+            STARTING.release();
+        }
     }
 
     /** Starts a program, and gives its stdout. It is killed at the deadline, or when that is closed. */
@@ -88,25 +106,37 @@ final class Programs {
         }
     }
 
-    private static String within(Duration deadline, String purpose, Process process, Callable<String> work)
-            throws IOException {
-        var task = new FutureTask<>(work);
-        // A read from a pipe would hold a virtual thread's carrier, and a few slow programs would then stall all runs.
+    private static String within(Duration deadline, String purpose, List<String> argv, Work work) throws IOException {
+        var spawned = new CompletableFuture<Process>();
+        var task = new FutureTask<>(() -> {
+            Process process = spawn(argv);
+            spawned.complete(process);
+            return work.with(process);
+        });
+        // A spawn or a read from a pipe would hold a virtual thread's carrier, and a few slow ones would stall all
+        // runs.
         Thread.ofPlatform().daemon().start(task);
         try {
             return task.get(deadline.toSeconds(), TimeUnit.SECONDS);
         } catch (ExecutionException e) {
             Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
             throw new IOException("Cannot %s: %s".formatted(purpose, cause.getMessage()), cause);
-        } catch (TimeoutException e) {
-            process.toHandle().destroyForcibly();
-            throw new IOException(
-                    "Cannot %s within %d s. Check the host's load and disks.".formatted(purpose, deadline.toSeconds()),
-                    e);
+        } catch (TimeoutException _) {
+            var _ = spawned.thenAccept(process -> process.toHandle().destroyForcibly());
+            throw late(purpose, deadline);
         } catch (InterruptedException _) {
             // The program is left alone: it may be a supervisor whose job has started.
-            Thread.currentThread().interrupt();
-            throw new InterruptedIOException("Interrupted while waiting to " + purpose);
+            throw interrupted(purpose);
         }
+    }
+
+    private static IOException late(String purpose, Duration deadline) {
+        return new IOException(
+                "Cannot %s within %d s. Check the host's load and disks.".formatted(purpose, deadline.toSeconds()));
+    }
+
+    private static InterruptedIOException interrupted(String purpose) {
+        Thread.currentThread().interrupt();
+        return new InterruptedIOException("Interrupted while waiting to " + purpose);
     }
 }
