@@ -99,7 +99,7 @@ final class Problems {
             case RATE_LIMITED -> 429;
             case NOT_FOUND -> 404;
             case METHOD_NOT_ALLOWED -> 405;
-            case CONFLICT, RUN_ERASED, RUN_NOT_FINISHED, PATCH_NOT_SAVED -> 409;
+            case CONFLICT, RUN_ERASED, RUN_NOT_FINISHED, PATCH_NOT_SAVED, NO_SANDBOX -> 409;
             case TOO_LARGE -> 413;
             case POSITION_PAST_END -> 416;
             case QUEUE_FULL, UNAVAILABLE -> 503;

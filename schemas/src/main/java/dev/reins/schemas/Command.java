@@ -22,7 +22,7 @@ public record Command(
         @Nullable String approvalId,
         @Nullable Boolean allow) {
 
-    private static final AvroDocument AVRO = new AvroDocument("Command");
+    private static final AvroDocument AVRO = new AvroDocument("Command", "earlier/Command-1");
     private static final int MAX_ID_CHARS = 256;
 
     public enum Op {

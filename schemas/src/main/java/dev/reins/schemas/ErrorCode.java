@@ -17,6 +17,7 @@ public enum ErrorCode {
     RUN_NOT_FINISHED(true),
     PATCH_NOT_SAVED(false),
     ARTIFACT_MISSING(false),
+    NO_SANDBOX(false),
     POSITION_PAST_END(false),
     RATE_LIMITED(true),
     QUEUE_FULL(true),

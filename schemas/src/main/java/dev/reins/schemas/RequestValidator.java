@@ -94,6 +94,7 @@ public final class RequestValidator {
 
     private static void checkSandbox(RunRequest.SandboxChoice sandbox) {
         name("sandbox.snapshot", sandbox.snapshot());
+        ServiceNames.checkPorts(sandbox.ports());
         if (sandbox.image() != null && !IMAGE.matcher(sandbox.image()).matches()) {
             throw Field.invalid("sandbox.image", "must be the name of an image, such as debian:13");
         } else if (sandbox.image() != null && sandbox.snapshot() != null) {

@@ -43,7 +43,7 @@ public record RunRequest(
 
     public RunRequest {
         harness = requireNonNullElse(lowerCase(harness), "");
-        sandbox = requireNonNullElse(sandbox, new SandboxChoice(null, null, null, null));
+        sandbox = requireNonNullElse(sandbox, new SandboxChoice(null, null, null, null, Map.of()));
         workspace = requireNonNullElse(workspace, new Workspace(null, List.of(), List.of(), List.of(), List.of()));
         limits = requireNonNullElse(limits, Limits.NONE);
         expect = requireNonNullElse(expect, new Expect(false, null, null));
@@ -119,7 +119,8 @@ public record RunRequest(
             @Nullable String provider,
             @Nullable String image,
             @Nullable String snapshot,
-            @Nullable Network network) {
+            @Nullable Network network,
+            Map<String, Integer> ports) {
         public SandboxChoice {
             provider = lowerCase(provider);
         }

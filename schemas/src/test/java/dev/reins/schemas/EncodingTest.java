@@ -76,6 +76,21 @@ class EncodingTest {
     }
 
     @Test
+    void aCommandInTheEarlierSchemaIsRead() throws IOException {
+        Schema earlier;
+        try (InputStream file = EncodingTest.class.getResourceAsStream("/avro/earlier/Command-1.avsc")) {
+            earlier = new Schema.Parser().parse(file);
+        }
+        Command sent = received(submit("null"));
+        var withoutPorts = new BinaryMessageDecoder<GenericRecord>(new GenericData(), earlier);
+        withoutPorts.addSchema(readByAvro("Command", sent.toAvro()).getSchema());
+
+        assertThat(Json.text(received(writtenByAvro(withoutPorts.decode(sent.toAvro())))))
+                .isEqualTo(Json.text(sent).replace("\"ports\":{\"web\":3000}", ""))
+                .doesNotContain("ports");
+    }
+
+    @Test
     void halfASurrogatePairIsRefused() {
         for (String half : List.of("\"\\ud83d\"", "\"\\ud83dx\"", "\"x\\ude00\"")) {
             assertThatThrownBy(() -> received(submit("null, \"labels\": {" + half + ": \"v\"}")))
@@ -107,7 +122,7 @@ class EncodingTest {
     private static byte[] submit(String promptAsJson) {
         return """
                 {"op": "submit", "request": {"runId": "a", "harness": "EXEC", "command": ["cat", ""], "prompt": %s,
-                 "env": {"Z": "1", "A": ""}, "priority": -3, "limits": {"timeoutSeconds": 5},
+                 "env": {"Z": "1", "A": ""}, "priority": -3, "sandbox": {"ports": {"web": 3000}}, "limits": {"timeoutSeconds": 5},
                  "workspace": {"source": {"url": "a/b", "depth": 1}, "files": [{"path": "f", "content": ""}]}}}""".formatted(promptAsJson).getBytes(UTF_8);
     }
 

@@ -39,6 +39,14 @@ class SandboxFieldsTest {
     }
 
     @Test
+    void aPortHasANumberAndANameOfItsOwn() {
+        check("sandbox", Map.of("ports", Map.of("web", 3000, "api-2", 65_535)));
+        Map.of("browser", 1, "editor", 1, "Web", 1, "a/b", 1, "", 1, "low", 0, "high", 65_536)
+                .forEach((name, port) -> assertThatThrownBy(() -> check("sandbox", Map.of("ports", Map.of(name, port))))
+                        .hasMessageStartingWith("`sandbox.ports." + name + "`"));
+    }
+
+    @Test
     void aReadOnlyRunIsRefusedWhereTheAgentCouldBecomeRoot() {
         RunRequest request = Json.read(
                 Json.bytes(Map.of("harness", "codex", "prompt", "Hi", "policy", Map.of("readOnly", true))),

@@ -32,12 +32,13 @@ final class KafkaNeeds {
                             Topic.PAGES,
                             Topic.RUNS,
                             Topic.REJECTIONS,
-                            Topic.KEYS);
-                    add(needs, WRITE, Topic.COMMANDS, Topic.KEYS);
+                            Topic.KEYS,
+                            Topic.VISITS);
+                    add(needs, WRITE, Topic.COMMANDS, Topic.KEYS, Topic.VISITS);
                 }
                 case LAUNCHER -> {
-                    add(needs, READ, Topic.JOURNAL, Topic.RUNS, Topic.ASSIGNMENTS);
-                    add(needs, WRITE, Topic.JOURNAL, Topic.LAUNCHERS);
+                    add(needs, READ, Topic.JOURNAL, Topic.RUNS, Topic.ASSIGNMENTS, Topic.VISITS);
+                    add(needs, WRITE, Topic.JOURNAL, Topic.LAUNCHERS, Topic.VISITS);
                 }
                 case PROJECTOR -> {
                     // Kafka shows a topic's open transactions only to those who may read it.

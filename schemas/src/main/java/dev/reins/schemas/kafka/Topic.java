@@ -20,7 +20,9 @@ public enum Topic {
     /** The fold's copies of scattered lines, for gateways. */
     PAGES(true, Retention.COMPACTED),
     /** The gateways' key for run tokens. */
-    KEYS(false, Retention.COMPACTED);
+    KEYS(false, Retention.COMPACTED),
+    /** Gateways ask for a service or a file of a sandbox, and launchers answer. */
+    VISITS(false, Retention.HOUR);
 
     public static final int MAX_RECORD_BYTES = 2 * 1024 * 1024;
 
