@@ -27,7 +27,16 @@ api "" -d '{"runId":"erased","harness":"exec","command":["true"]}' >/dev/null
 for run in agent failed turn erased; do finish $run; done
 api /erased -X DELETE
 until [[ $(api /running/stdout) ]]; do sleep 0.1; done
-for run in agent failed turn; do
+# Each line comes after thousands of another run's, so that the run gets a page.
+# shellcheck disable=SC2016 # The run's shell expands it.
+submit '{"runId":"scattered","harness":"exec","command":["sh","-c","for n in 1 2 3; do echo $n; sleep 3; done"]}'
+for n in 1 2 3; do
+  until api /scattered/stdout | grep -qx $n; do sleep 0.1; done
+  reins run -- seq 2500 >/dev/null
+done
+finish scattered
+[[ $(KCAT_CONFIG=$data/kcat.conf kcat -q -C -e -t reins.pages -f '%k\n') == *default/scattered/* ]]
+for run in agent failed turn scattered; do
   api "/$run" >"$out/$run.json"
   api "/$run/journal" >"$out/$run.ndjson"
 done
