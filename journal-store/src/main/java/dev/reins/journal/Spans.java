@@ -1,5 +1,6 @@
 package dev.reins.journal;
 
+import dev.reins.schemas.JournalIndex;
 import dev.reins.schemas.JournalIndex.Span;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -41,5 +42,25 @@ public final class Spans {
             all.set(narrowest, new Span(all.get(narrowest).start(), second.endOffset()));
         }
         return all;
+    }
+
+    /**
+     * The spans, with those in a page's range joined unless a reader would skip between them. They were kept apart only as
+     * places to start from, and a run's state is published too often to list those for ever.
+     */
+    public static List<Span> joinedWithin(List<Span> spans, JournalIndex.Page page) {
+        List<Span> joined = new ArrayList<>();
+        for (Span span : spans) {
+            Span last = joined.isEmpty() ? null : joined.getLast();
+            if (last != null
+                    && last.start().offset() >= page.fromOffset()
+                    && span.endOffset() <= page.endOffset()
+                    && span.start().offset() - last.endOffset() <= MAX_GAP) {
+                joined.set(joined.size() - 1, new Span(last.start(), span.endOffset()));
+            } else {
+                joined.add(span);
+            }
+        }
+        return joined;
     }
 }

@@ -82,6 +82,9 @@ class ProjectorTopologyTest {
             JournalIndex index =
                     StoredRun.decode(state.value()).withPages(state.headers()).index();
             var pages = records(driver, Topic.PAGES);
+            assertThat(index.spans()).hasSizeLessThanOrEqualTo(2 * pages.size() + 1);
+            assertThat(LongStream.range(0, entries.size()).map(n -> n * 101 + 100))
+                    .allMatch(offset -> index.nextOffset(offset) == offset);
             byte[][] keys = index.pages().stream().map(page -> page.key(RUN)).toArray(byte[][]::new);
             assertThat(pages).hasSizeGreaterThan(1).extracting(TestRecord::key).containsExactly(keys);
             assertThat(pages)

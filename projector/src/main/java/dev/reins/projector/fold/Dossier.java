@@ -44,7 +44,7 @@ record Dossier(
     Dossier withPage(Page page) {
         return new Dossier(
                 story,
-                closedSpans,
+                Spans.joinedWithin(closedSpans, page),
                 openSpan,
                 Stream.concat(pages.stream(), Stream.of(page)).toList(),
                 erased);

@@ -50,7 +50,7 @@ final class Fold {
 
     void onAdmission(RunKey run, Admission admission) {
         Dossier dossier = dossier(run.toString());
-        publish(
+        update(
                 run.toString(),
                 switch (admission) {
                     case Admission.Admitted admitted -> dossier.edited(story -> story.with(admitted));
@@ -112,7 +112,7 @@ final class Fold {
                 io.putBytes(POSITION + run, position.encode());
                 StatusChange change = statusOf(entry);
                 Dossier dossier = dossier(run);
-                publish(run, dossier.edited(story -> story.with(change, Instant.ofEpochMilli(entry.at()))));
+                update(run, dossier.edited(story -> story.with(change, Instant.ofEpochMilli(entry.at()))));
                 if (dossier.story() != null && dossier.story().isAwaited(change)) {
                     io.hurry();
                 }
@@ -144,7 +144,12 @@ final class Fold {
         }
     }
 
-    private void publish(String run, Dossier dossier) {
+    private void update(String run, Dossier dossier) {
+        io.put(DOSSIER + run, publish(run, dossier) ? dossier.closed() : dossier);
+    }
+
+    /** Returns whether the state was the run's last. */
+    private boolean publish(String run, Dossier dossier) {
         RunKey key = RunKey.parse(run);
         Position position = position(run);
         JournalIndex index =
@@ -158,13 +163,12 @@ final class Fold {
             // Asked for again whenever a late record of an erased run turns up.
             io.send(Topic.ERASURES, key, Json.bytes(index));
         }
-        io.put(
-                DOSSIER + run,
-                state.filter(stored -> stored.run().status().isFinal()).isPresent() ? dossier.closed() : dossier);
+
         if (position != null && position.due()) {
             io.putBytes(POSITION + run, new Position(position.frontier(), position.spanStart(), false).encode());
             io.put(DUE + run, null);
         }
+        return state.filter(stored -> stored.run().status().isFinal()).isPresent();
     }
 
     private static StatusChange statusOf(Entry entry) {
