@@ -14,7 +14,9 @@ final class CommitPoint {
 
     private int unprocessed;
     private boolean wanted;
-    private @Nullable Cancellable reminder;
+    private @Nullable Reminder reminder;
+
+    private record Reminder(TaskIo task, Cancellable timer) {}
 
     static CommitPoint ofThisThread() {
         return OF_THREAD.get();
@@ -31,9 +33,16 @@ final class CommitPoint {
     }
 
     /** Sets a reminder, unless there is one. The next commit that is asked for cancels it. */
-    void remind(Supplier<Cancellable> timer) {
+    void remind(TaskIo task, Supplier<Cancellable> timer) {
         if (reminder == null) {
-            reminder = timer.get();
+            reminder = new Reminder(task, timer.get());
+        }
+    }
+
+    /** A closed task's reminder would never ring, and would keep the others from setting one. */
+    void closed(TaskIo task) {
+        if (reminder != null && reminder.task().equals(task)) {
+            cancelReminder();
         }
     }
 
@@ -46,10 +55,16 @@ final class CommitPoint {
     private boolean take() {
         boolean due = wanted && unprocessed == 0;
         wanted &= !due;
-        if (due && reminder != null) {
-            reminder.cancel();
-            reminder = null;
+        if (due) {
+            cancelReminder();
         }
         return due;
+    }
+
+    private void cancelReminder() {
+        if (reminder != null) {
+            reminder.timer().cancel();
+            reminder = null;
+        }
     }
 }

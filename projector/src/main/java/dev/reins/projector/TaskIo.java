@@ -13,6 +13,7 @@ import java.util.Optional;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.KeyValue;
+import org.apache.kafka.streams.processor.Cancellable;
 import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
@@ -26,10 +27,21 @@ public final class TaskIo {
 
     private final ProcessorContext<byte[], byte[]> context;
     private final KeyValueStore<String, byte @Nullable []> store;
+    private final List<Cancellable> timers = new ArrayList<>();
 
     public TaskIo(ProcessorContext<byte[], byte[]> context, String storeName) {
         this.context = context;
         this.store = context.getStateStore(storeName);
+    }
+
+    public void every(Duration interval, Runnable work) {
+        timers.add(context.schedule(interval, PunctuationType.WALL_CLOCK_TIME, _ -> work.run()));
+    }
+
+    /** Streams keeps a task's timers when it starts the task again, as it does after a commit that timed out. */
+    public void stopTimers() {
+        timers.forEach(Cancellable::cancel);
+        CommitPoint.ofThisThread().closed(this);
     }
 
     public Instant now() {
@@ -49,7 +61,8 @@ public final class TaskIo {
     /** Nobody's next step depends on the record, so it waits a moment for a commit that it can share. */
     public void sendSoon(Topic topic, RunKey key, byte[] value, Headers headers) {
         context.forward(new Record<>(key.bytes(), value, context.currentSystemTimeMs(), headers), topic.name());
-        CommitPoint.ofThisThread().remind(() -> context.schedule(SOON, PunctuationType.WALL_CLOCK_TIME, _ -> hurry()));
+        CommitPoint.ofThisThread()
+                .remind(this, () -> context.schedule(SOON, PunctuationType.WALL_CLOCK_TIME, _ -> hurry()));
     }
 
     /** Commits all that has been sent, at the end of this batch. */

@@ -7,7 +7,6 @@ import dev.reins.projector.TaskIo;
 import dev.reins.schemas.Json;
 import dev.reins.schemas.RunKey;
 import java.time.Duration;
-import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.ContextualProcessor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
@@ -35,9 +34,15 @@ public final class FoldProcessor extends ContextualProcessor<byte[], byte[], byt
     public void init(ProcessorContext<byte[], byte[]> context) {
         super.init(context);
         io = new TaskIo(context, STORE);
-        var started = new Fold(io);
-        context.schedule(PROGRESS_INTERVAL, PunctuationType.WALL_CLOCK_TIME, _ -> started.publishProgress());
-        fold = started;
+        fold = new Fold(io);
+        io.every(PROGRESS_INTERVAL, fold::publishProgress);
+    }
+
+    @Override
+    public void close() {
+        if (io != null) {
+            io.stopTimers();
+        }
     }
 
     @Override

@@ -21,7 +21,6 @@ import dev.reins.schemas.kafka.Topic;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Optional;
-import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
@@ -62,6 +61,13 @@ public final class SchedulerProcessor implements Processor<byte[], byte[], byte[
         task.io.processed();
     }
 
+    @Override
+    public void close() {
+        if (task != null) {
+            task.io.stopTimers();
+        }
+    }
+
     /** Made anew from the store whenever Streams starts the task, as it does after an aborted transaction. */
     private final class Task implements Ledger {
         private final ProcessorContext<byte[], byte[]> context;
@@ -79,7 +85,7 @@ public final class SchedulerProcessor implements Processor<byte[], byte[], byte[
                     io.all(THREAD, ThreadState.class),
                     io.all(SPEND, Spend.class),
                     io.all(TICKET, Ticket.class));
-            context.schedule(TICK, PunctuationType.WALL_CLOCK_TIME, _ -> tick());
+            io.every(TICK, this::tick);
         }
 
         private void tick() {
