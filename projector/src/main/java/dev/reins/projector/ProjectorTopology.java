@@ -37,10 +37,10 @@ final class ProjectorTopology {
         topology.addSource("facts", names.apply(Topic.ADMISSIONS), names.apply(Topic.JOURNAL))
                 .addProcessor(FOLD, () -> new FoldProcessor(names.apply(Topic.JOURNAL)), "facts")
                 .addStateStore(store(FoldProcessor.STORE), FOLD);
-        for (Topic output : List.of(Topic.RUNS, Topic.EVENTS, Topic.PAGES, Topic.ERASURES)) {
+        for (Topic output : List.of(Topic.RUNS, Topic.EVENTS, Topic.ERASURES)) {
             topology.addSink(output.name(), names.apply(output), FOLD);
         }
-        return topology;
+        return topology.addSink(Topic.PAGES.name(), names.apply(Topic.PAGES), new PagePartitioner(), FOLD);
     }
 
     /**
