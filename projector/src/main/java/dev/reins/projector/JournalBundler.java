@@ -10,8 +10,9 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 
 /**
- * Hands Streams all that a poll brought of a journal partition as one record, which has the offset of the last. Streams
- * and its stores cost more for each record than the fold does, and no commit can fall inside a record.
+ * Hands Streams all that a poll brought of a journal partition as one record. Streams and its stores cost more for each
+ * record than the fold does, and no commit can fall inside a record. It has the offset of the first, since a commit made
+ * while it waits its turn names that offset as the place to resume.
  */
 final class JournalBundler {
     private JournalBundler() {}
@@ -26,19 +27,19 @@ final class JournalBundler {
     }
 
     private static ConsumerRecord<byte[], byte[]> bundle(List<ConsumerRecord<byte[], byte[]>> records) {
-        ConsumerRecord<byte[], byte[]> last = records.getLast();
+        ConsumerRecord<byte[], byte[]> first = records.getFirst();
         byte[] value = Bundle.of(records);
         return new ConsumerRecord<>(
-                last.topic(),
-                last.partition(),
-                last.offset(),
-                Math.max(0, last.timestamp()),
-                last.timestampType(),
+                first.topic(),
+                first.partition(),
+                first.offset(),
+                Math.max(0, first.timestamp()),
+                first.timestampType(),
                 0,
                 value.length,
                 new byte[0],
                 value,
                 new RecordHeaders(),
-                last.leaderEpoch());
+                first.leaderEpoch());
     }
 }

@@ -26,6 +26,10 @@ import java.util.Properties;
 import java.util.Set;
 import java.util.stream.LongStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.Serdes;
@@ -105,6 +109,43 @@ class ProjectorTopologyTest {
                     .allMatch(page -> page.value() == null)
                     .extracting(TestRecord::key)
                     .containsExactly(keys);
+        }
+    }
+
+    @Test
+    void pagesGoToThePartitionOfTheirRun() {
+        assertThat(LongStream.range(0, 20)).allSatisfy(from -> {
+            byte[] key = new JournalIndex.Page(from, from + 1, 0).key(RUN);
+            assertThat(new PagePartitioner().partitions("pages", key, new byte[0], new RecordHeaders(), 12))
+                    .contains(Set.of(RUN.partition(12)));
+        });
+    }
+
+    @Test
+    void aBundleHasTheOffsetFromWhichAllOfItIsReadAgain() {
+        var partition = new TopicPartition("journal", 0);
+        var records = LongStream.range(7, 10)
+                .mapToObj(offset -> new ConsumerRecord<>("journal", 0, offset, new byte[0], new byte[0]))
+                .toList();
+        var next = Map.of(partition, new OffsetAndMetadata(10));
+
+        var bundled = JournalBundler.bundled(new ConsumerRecords<>(Map.of(partition, records), next), "journal");
+
+        assertThat(bundled.records(partition))
+                .extracting(ConsumerRecord::offset)
+                .containsExactly(7L);
+        assertThat(bundled.nextOffsets()).isEqualTo(next);
+    }
+
+    @Test
+    void aNewRunsIndexStartsAfterAllThatWasFolded() {
+        try (var driver = driver()) {
+            append(driver, RECORDS, 0);
+            send(driver, Topic.ADMISSIONS, RunKey.of("b").bytes(), Samples.admitted());
+
+            JournalIndex index =
+                    StoredRun.decode(values(driver, Topic.RUNS).getLast()).index();
+            assertThat(index.frontier().offset()).isEqualTo(RECORDS.size());
         }
     }
 

@@ -68,14 +68,17 @@ final class Fold {
         io.hurry();
     }
 
-    /** @param lastOffset that of the last record that was bundled, or left out */
-    void onJournalRecords(byte[] bundle, long lastOffset) {
-        Bundle.read(bundle).forEach((run, records) -> {
-            if (run.indexOf('/') >= 0) {
-                advance(run, records);
+    /** @param firstOffset that of the first record that was bundled, or left out */
+    void onJournalRecords(byte[] bundle, long firstOffset) {
+        long end = firstOffset + 1;
+        for (var ofRun : Bundle.read(bundle).entrySet()) {
+            List<Located> records = ofRun.getValue();
+            if (ofRun.getKey().indexOf('/') >= 0 && !records.isEmpty()) {
+                advance(ofRun.getKey(), records);
+                end = Math.max(end, records.getLast().offset() + 1);
             }
-        });
-        scannedTo = Math.max(scannedTo, lastOffset + 1);
+        }
+        scannedTo = Math.max(scannedTo, end);
     }
 
     /** The position is stored once for a burst of lines, and before each change of status. */
