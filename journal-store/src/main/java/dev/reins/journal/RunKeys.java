@@ -13,7 +13,8 @@ final class RunKeys {
     /** Null if it is no key of ours. */
     @Nullable
     String runOf(byte @Nullable [] key) {
-        if (run == null || !EntryCodec.hasPrefix(key, prefix)) {
+        // A stray key may name a tenant alone, which is the start of all its runs' keys.
+        if (run == null || run.indexOf('/') < 0 || !EntryCodec.hasPrefix(key, prefix)) {
             run = EntryCodec.runOf(key);
             prefix = (run + "/").getBytes(ISO_8859_1);
         }
