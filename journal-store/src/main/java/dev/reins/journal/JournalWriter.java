@@ -11,6 +11,9 @@ import org.apache.kafka.clients.producer.Producer;
 public final class JournalWriter implements AutoCloseable {
     private static final Duration CLOSE_PATIENCE = Duration.ofSeconds(2);
 
+    /** Kafka's default {@code buffer.memory}. */
+    static final int MEMORY_BYTES = 32 * 1024 * 1024;
+
     private final Cluster cluster;
     private final Producer<byte[], byte[]> producer;
 
@@ -20,12 +23,17 @@ public final class JournalWriter implements AutoCloseable {
         // A broker serves a connection's requests one by one, so more in flight would only queue behind its flushes.
         Map<String, String> tuning = Map.of(
                 "batch.size",
-                String.valueOf(Appender.STRIDE_BYTES),
+                String.valueOf(batchBytes(cluster.partitions(Topic.JOURNAL).size())),
                 "send.buffer.bytes",
                 "-1",
                 "max.in.flight.requests.per.connection",
                 "1");
         this.producer = cluster.producer("journal", tuning);
+    }
+
+    /** A batch takes its whole size at once. Each partition needs two: one in flight, and one that fills. */
+    static int batchBytes(int partitions) {
+        return Math.min(Appender.STRIDE_BYTES, MEMORY_BYTES / (2 * partitions));
     }
 
     /** Appends the claim of an epoch, which fences all lower ones. An epoch may be claimed once. */
