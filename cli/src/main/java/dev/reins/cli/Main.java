@@ -17,6 +17,7 @@ import dev.reins.cli.commands.RunCommand;
 import dev.reins.cli.commands.ShowCommand;
 import dev.reins.cli.demo.DemoCommand;
 import dev.reins.cli.doctor.DoctorCommand;
+import dev.reins.cli.snapshot.SnapshotCommand;
 import dev.reins.cli.view.Terminal;
 import dev.reins.cli.view.Wording;
 import dev.reins.schemas.Refusal;
@@ -54,6 +55,7 @@ public final class Main {
             UpCommand.class,
             DownCommand.class,
             InstallCommand.class,
+            SnapshotCommand.class,
             DoctorCommand.class,
             CompletionCommand.class);
 

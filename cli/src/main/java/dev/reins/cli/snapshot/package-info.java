@@ -1,0 +1,4 @@
+@NullMarked
+package dev.reins.cli.snapshot;
+
+import org.jspecify.annotations.NullMarked;
