@@ -45,11 +45,12 @@ x-launcher: &launcher
     sandboxes: { aliases: [key-holders] }
   group_add:
     - ${DOCKER_GID:?give the group of the engine's socket, from `stat -c %g /var/run/docker.sock` on Linux, or 0 on Docker Desktop}
-  environment:
-    DOCKER_HOST: unix:///var/run/docker.sock
-    OPENAI_API_KEY:
-    XAI_API_KEY:
-    ANTHROPIC_API_KEY:
+
+x-launcher-variables: &launcher-variables
+  DOCKER_HOST: unix:///var/run/docker.sock
+  OPENAI_API_KEY:
+  XAI_API_KEY:
+  ANTHROPIC_API_KEY:
 
 services:
   kafka:
@@ -77,10 +78,18 @@ services:
 
   launcher-1:
     <<: *launcher
+    ports: ["127.0.0.1:${REINS_SERVICES_PORT_1:-7431}:7422"]
+    environment:
+      <<: *launcher-variables
+      REINS_SERVICES_URL: "http://*.localhost:${REINS_SERVICES_PORT_1:-7431}"
     volumes: ["launcher-1:/var/lib/reins", "harnesses:/var/cache/reins", *broker-files, *artifacts, *engine]
 
   launcher-2:
     <<: *launcher
+    ports: ["127.0.0.1:${REINS_SERVICES_PORT_2:-7432}:7422"]
+    environment:
+      <<: *launcher-variables
+      REINS_SERVICES_URL: "http://*.localhost:${REINS_SERVICES_PORT_2:-7432}"
     volumes: ["launcher-2:/var/lib/reins", "harnesses:/var/cache/reins", *broker-files, *artifacts, *engine]
 
 configs:
@@ -89,6 +98,7 @@ configs:
       kafka: { host: kafka }
       gateway: { host: 0.0.0.0 }
       health: { port: 7421 }
+      services: { host: 0.0.0.0, port: 7422 }
       artifacts: { directory: /var/lib/reins-artifacts }
       launcher: { providers: [docker], slots: 8 }
       keyHolders: { directory: /var/cache/reins/key-holders, host: key-holders }

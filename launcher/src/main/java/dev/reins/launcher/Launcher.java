@@ -13,6 +13,8 @@ import dev.reins.launcher.run.Offers;
 import dev.reins.launcher.run.RunDriver;
 import dev.reins.launcher.run.Services;
 import dev.reins.launcher.snapshots.SnapshotKeeper;
+import dev.reins.launcher.visits.Stay;
+import dev.reins.launcher.visits.Visits;
 import dev.reins.sandboxes.SandboxProvider;
 import dev.reins.schemas.Assignment;
 import dev.reins.schemas.Heritage;
@@ -36,6 +38,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -60,8 +63,9 @@ public final class Launcher extends VerticleBase {
     private final Producer<byte[], byte[]> heartbeats;
     private final TopicFollower assignments;
     private final Reaper reaper;
-    /** Used on the event loop alone. */
-    private final Map<RunKey, Owned> owned = new HashMap<>();
+    private final Visits visits;
+    /** Changed on the event loop alone. */
+    private final Map<RunKey, Owned> owned = new ConcurrentHashMap<>();
 
     private boolean beating;
     private boolean beatAgain;
@@ -116,6 +120,7 @@ public final class Launcher extends VerticleBase {
                                 SandboxProvider::name, provider -> Offers.of(provider, settings.models()))));
         LauncherMetrics.SLOTS.set(settings.slots());
         heartbeats = cluster.producer("heartbeats", Map.of());
+        visits = new Visits(cluster, settings, profile.bootId(), heartbeats, this::stays);
         // From the end: nothing can have been assigned to this boot before its first heartbeat.
         assignments = new TopicFollower(
                 cluster,
@@ -132,6 +137,7 @@ public final class Launcher extends VerticleBase {
                     services.snapshots().start();
                     return cluster.partitions(Topic.JOURNAL);
                 })
+                .compose(_ -> vertx.deployVerticle(visits))
                 .compose(_ -> send(false))
                 .onSuccess(_ -> vertx.setPeriodic(HEARTBEAT.toMillis(), _ -> beat()));
     }
@@ -193,6 +199,12 @@ public final class Launcher extends VerticleBase {
         return Cluster.await(assignments
                 .catchUp()
                 .thenApplyAsync(_ -> find(run, epoch).isPresent(), task -> context.runOnContext(_ -> task.run())));
+    }
+
+    private Map<RunKey, Stay> stays() {
+        Map<RunKey, Stay> stays = new HashMap<>();
+        owned.forEach((key, run) -> run.driver.stay().ifPresent(stay -> stays.put(key, stay)));
+        return stays;
     }
 
     private Optional<Owned> find(RunKey run, long epoch) {

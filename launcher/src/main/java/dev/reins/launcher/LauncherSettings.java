@@ -3,6 +3,7 @@ package dev.reins.launcher;
 import dev.reins.launcher.artifacts.ArtifactSettings;
 import dev.reins.launcher.secrets.Vault;
 import dev.reins.launcher.snapshots.SnapshotSettings;
+import dev.reins.launcher.visits.VisitSettings;
 import dev.reins.sandboxes.SandboxProvider;
 import java.nio.file.Path;
 import java.util.List;
@@ -31,4 +32,5 @@ public record LauncherSettings(
         ArtifactSettings artifacts,
         Path cacheDirectory,
         Path keyHolderDirectory,
-        @Nullable String keyHolderHost) {}
+        @Nullable String keyHolderHost,
+        VisitSettings visits) {}

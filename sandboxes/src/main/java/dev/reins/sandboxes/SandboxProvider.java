@@ -64,6 +64,16 @@ public interface SandboxProvider extends AutoCloseable {
     /** The sandbox, taken as by {@link #create}, unless it was never made or is gone. */
     Optional<Sandbox> find(String place, FencingToken token) throws IOException;
 
+    /** Whether it has a sandbox there, running or not. The place may be any provider's. */
+    boolean has(String place) throws IOException;
+
+    /**
+     * A way into the sandbox, unless it is gone or not running. A visitor does not keep it running.
+     *
+     * @param wake whether to start one that has stopped for want of use
+     */
+    Optional<Visitor> visit(String place, boolean wake) throws IOException;
+
     /**
      * Where the {@link NetworkControl} works by sandbox: holds all its jobs to these, or with null lifts an earlier list.
      *

@@ -42,6 +42,7 @@ public record Config(
         SnapshotSection snapshots,
         ArtifactSection artifacts,
         GatewaySection gateway,
+        ServicesSection services,
         Listener kafka,
         Health health,
         String topicPrefix) {
@@ -55,6 +56,7 @@ public record Config(
         snapshots = requireNonNullElse(snapshots, new SnapshotSection(null, null, null));
         artifacts = requireNonNullElse(artifacts, ArtifactSection.DEFAULT);
         gateway = requireNonNullElse(gateway, GatewaySection.DEFAULT);
+        services = requireNonNullElse(services, ServicesSection.DEFAULT);
         kafka = requireNonNullElse(kafka, Listener.DEFAULT);
         health = requireNonNullElse(health, new Health(Ports.LOOPBACK, null));
         topicPrefix = requireNonNullElse(topicPrefix, Cluster.DEFAULT_PREFIX);
@@ -228,6 +230,7 @@ public record Config(
         providers.daytona().check(secrets);
         artifacts.check(secrets.keySet());
         gateway.check(tenants, secrets.keySet());
+        services.check();
     }
 
     private static void checkDocker(DockerSettings docker) {

@@ -5,13 +5,20 @@ import java.util.HexFormat;
 import java.util.UUID;
 
 /** What a data directory keeps from one start to the next. A port of 0 has not been chosen yet. */
-record Identity(String id, String token, String kafkaPassword, int gatewayPort, int brokerPort, int controllerPort) {
+record Identity(
+        String id,
+        String token,
+        String kafkaPassword,
+        int gatewayPort,
+        int brokerPort,
+        int controllerPort,
+        int servicesPort) {
     static Identity generate() {
-        return new Identity(UUID.randomUUID().toString(), secret(), secret(), 0, 0, 0);
+        return new Identity(UUID.randomUUID().toString(), secret(), secret(), 0, 0, 0, 0);
     }
 
-    Identity withPorts(int gateway, int broker, int controller) {
-        return new Identity(id, token, kafkaPassword, gateway, broker, controller);
+    Identity withPorts(int gateway, int broker, int controller, int services) {
+        return new Identity(id, token, kafkaPassword, gateway, broker, controller, services);
     }
 
     private static String secret() {

@@ -22,12 +22,12 @@ public final class LauncherWiring {
     private LauncherWiring() {}
 
     static LauncherSettings settings(
-            Config config, ServerOptions options, String launcherId, ArtifactSettings artifacts) throws IOException {
+            Config config, ServerOptions options, Identity identity, ArtifactSettings artifacts) throws IOException {
         DataDirectory data = options.data();
         List<Path> hidden = hidden(config, data, options.config(), options.kafka());
         List<SandboxProvider> providers = providers(config, data.subdirectory("sandboxes"), hidden);
         return new LauncherSettings(
-                launcherId,
+                identity.id(),
                 config.launcher().pool(),
                 config.launcher().slots(),
                 providers,
@@ -42,7 +42,8 @@ public final class LauncherWiring {
                 config.keyHolders().directory() != null
                         ? Path.of(config.keyHolders().directory())
                         : data.keyHolders(),
-                config.keyHolders().host());
+                config.keyHolders().host(),
+                config.services().settings(identity.servicesPort(), System.getenv()));
     }
 
     /** What no sandbox may see. */

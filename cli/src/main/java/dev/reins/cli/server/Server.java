@@ -183,7 +183,7 @@ public final class Server implements AutoCloseable {
                     vertx.deployVerticle(gateway).andThen(_ -> health.watch(Role.GATEWAY, gateway::checkReady)));
         }
         if (has(Role.LAUNCHER)) {
-            var launcher = new Launcher(cluster, LauncherWiring.settings(config, options, identity.id(), artifacts));
+            var launcher = new Launcher(cluster, LauncherWiring.settings(config, options, identity, artifacts));
             deployments.add(vertx.deployVerticle(launcher)
                     .andThen(_ -> health.watchBlocking(Role.LAUNCHER, launcher::problem)));
         }
@@ -205,7 +205,8 @@ public final class Server implements AutoCloseable {
         Identity identity = known.withPorts(
                 has(Role.GATEWAY) ? gatewayPort(ports, config, known.gatewayPort()) : known.gatewayPort(),
                 has(Role.KAFKA) ? brokerPort(ports, config, known.brokerPort()) : known.brokerPort(),
-                has(Role.KAFKA) ? ports.preferably(loopback, known.controllerPort()) : known.controllerPort());
+                has(Role.KAFKA) ? ports.preferably(loopback, known.controllerPort()) : known.controllerPort(),
+                has(Role.LAUNCHER) ? config.services().choosePort(ports, known.servicesPort()) : known.servicesPort());
         data.writePrivate(IDENTITY, Json.bytes(identity));
         return identity;
     }

@@ -4,6 +4,7 @@ import dev.reins.harnesses.Harness;
 import dev.reins.harnesses.Harnesses;
 import dev.reins.journal.Appender;
 import dev.reins.launcher.secrets.Masker;
+import dev.reins.launcher.visits.Stay;
 import dev.reins.sandboxes.Sandbox;
 import dev.reins.sandboxes.SandboxProvider;
 import dev.reins.sandboxes.SandboxRefusal;
@@ -26,6 +27,7 @@ import java.io.IOException;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -41,6 +43,7 @@ public final class RunDriver {
     private final Lodging lodging;
     private final Thread thread;
     private volatile boolean abandoned;
+    private volatile @Nullable Stay stay;
     private Masker masker = Masker.NONE;
 
     public RunDriver(RunKey key, Assignment assignment, Services services, Fence fence, Consumer<Report> whenOver) {
@@ -68,6 +71,11 @@ public final class RunDriver {
 
     public void update(Assignment latest) {
         wishes.update(latest);
+    }
+
+    /** Empty until the run has entered its sandbox. */
+    public Optional<Stay> stay() {
+        return Optional.ofNullable(stay);
     }
 
     /** Lets go of the run. Its sandbox works on, for the next owner. */
@@ -209,6 +217,7 @@ public final class RunDriver {
             throws IOException, InterruptedException {
         SandboxProvider provider = recipe.provider();
         Sandbox sandbox = lodging.enter(provider, log);
+        stay = new Stay(provider, log.progress().place().orElseThrow(), masker, false);
         return new RunContext(
                 key,
                 WorkspaceRoot.of(provider, sandbox).apply(assignment.request()),
@@ -229,10 +238,11 @@ public final class RunDriver {
                         new RunNetwork(assignment.request(), provider)));
     }
 
-    private static void work(RunContext run) throws IOException, InterruptedException {
+    private void work(RunContext run) throws IOException, InterruptedException {
         new WorkspaceSetup(run).perform();
         PublishStep.prepare(run);
         PatchStep.markStart(run);
+        stay = stay().orElseThrow().asPrepared();
         new AgentStep(run).perform();
         Optional<RunError> failure = Outcomes.ofAgent(run.progress());
         if (failure.isPresent()) {

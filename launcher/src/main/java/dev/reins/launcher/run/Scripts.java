@@ -11,7 +11,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** The shell scripts that run as jobs. What varies reaches them as arguments, never as script text. */
-final class Scripts {
+public final class Scripts {
     static final String WHOLE_WARNING = "reins: ";
 
     private static final Set<String> SEARCHING_FOR_SECRETS = Set.of("patch", "seal");
@@ -26,7 +26,7 @@ final class Scripts {
                 .toList();
     }
 
-    static List<String> argv(String name, String... arguments) {
+    public static List<String> argv(String name, String... arguments) {
         return command(load(name), name, Stream.of(arguments));
     }
 

@@ -8,6 +8,7 @@ import static io.vertx.core.http.HttpMethod.POST;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.vertx.core.http.HttpMethod;
 import java.io.IOException;
+import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -170,6 +171,18 @@ public final class DaytonaClient implements AutoCloseable {
     /** A name that is taken gives 400 or 409. */
     public void createVolume(String name) throws IOException {
         call(POST, "/volumes", Map.of("name", name));
+    }
+
+    /** The origin at which anyone can reach this port for the while. */
+    URI signedPreview(String id, int port, Duration life) throws IOException {
+        String path = "/sandbox/%s/ports/%d/signed-preview-url?expiresInSeconds=%d"
+                .formatted(escape(id), port, life.toSeconds());
+        String url = call(GET, path, null).path("url").asText("");
+        if (!url.matches("(https|%s)://[\\w.:-]+/?".formatted(account.apiUrl().getScheme()))) {
+            throw new IOException(
+                    "Daytona's preview URL is not an origin that can be trusted with a viewer's requests");
+        }
+        return URI.create(url.replaceFirst("/$", ""));
     }
 
     Duration patience() {

@@ -10,10 +10,12 @@ import dev.reins.sandboxes.Sandbox;
 import dev.reins.sandboxes.SandboxProvider;
 import dev.reins.sandboxes.SandboxSpec;
 import dev.reins.sandboxes.Snapshots;
+import dev.reins.sandboxes.Visitor;
 import dev.reins.sandboxes.Volumes;
 import dev.reins.sandboxes.remote.Box;
 import dev.reins.sandboxes.remote.BoxOptions;
 import dev.reins.sandboxes.remote.RemoteSandbox;
+import dev.reins.sandboxes.remote.RemoteVisitor;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -21,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +31,8 @@ import org.jspecify.annotations.Nullable;
 public final class DaytonaProvider implements SandboxProvider {
 
     private static final Duration PROBE_PATIENCE = Duration.ofSeconds(5);
+    private static final Duration VISIT_PATIENCE = Duration.ofSeconds(40);
+    private static final Pattern NAME = Pattern.compile("\\w[\\w.-]*");
 
     private final DaytonaAccount account;
     private final DaytonaSettings settings;
@@ -106,7 +111,7 @@ public final class DaytonaProvider implements SandboxProvider {
 
     @Override
     public String placeFor(String name) {
-        if (!name.matches("\\w[\\w.-]*")) {
+        if (!NAME.matcher(name).matches()) {
             throw new IllegalArgumentException(
                     "'%s' cannot name a sandbox. Use letters, digits, dots, dashes and underscores.".formatted(name));
         }
@@ -162,6 +167,30 @@ public final class DaytonaProvider implements SandboxProvider {
             }
             keepAlive.hold(place, found.get().id(), token);
             return RemoteSandbox.find(new DaytonaBox(client, found.get()), place, token, options(found.get()));
+        });
+    }
+
+    @Override
+    public boolean has(String place) throws IOException {
+        return NAME.matcher(place).matches()
+                && client.withPatience(VISIT_PATIENCE)
+                        .sandbox(place)
+                        .filter(Labels::isOurs)
+                        .isPresent();
+    }
+
+    @Override
+    public Optional<Visitor> visit(String place, boolean wake) throws IOException {
+        DaytonaClient brief = client.withPatience(VISIT_PATIENCE);
+        return Refusals.explaining(() -> {
+            Optional<SandboxInfo> found = brief.sandbox(place).filter(Labels::isOurs);
+            if (wake && found.isPresent() && !found.get().isRunning()) {
+                found = new Lifecycle(brief).start(found.get().id());
+            }
+            SandboxInfo sandbox = found.filter(SandboxInfo::isRunning).orElse(null);
+            return sandbox == null
+                    ? Optional.empty()
+                    : RemoteVisitor.of(new DaytonaBox(brief, sandbox), place, new Preview.Network(brief, sandbox.id()));
         });
     }
 

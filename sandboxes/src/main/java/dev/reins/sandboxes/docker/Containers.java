@@ -38,6 +38,10 @@ record Containers(Engine engine, DockerSettings settings) {
             return description.at("/Config/Labels").path(name).asText();
         }
 
+        boolean sharesHostsNetwork() {
+            return description.at("/HostConfig/NetworkMode").asText().equals("host");
+        }
+
         List<String> mountPoints() {
             return description.path("Mounts").findValuesAsText("Destination");
         }

@@ -81,6 +81,11 @@ record DockerBox(Engine engine, String id) implements Box {
                 start(true, deadline, STREAM, "exec cat -- \"$1\"", path), path + " cannot be read in the container.");
     }
 
+    /** Starts a script whose stdin and stdout are the caller's. It must end when its stdin does. */
+    Attachment converse(String script, Duration deadline) throws IOException {
+        return start(true, deadline, script);
+    }
+
     private Attachment start(boolean stdin, Duration deadline, String wrapper, String... arguments) throws IOException {
         try {
             JsonNode exec = engine.post(

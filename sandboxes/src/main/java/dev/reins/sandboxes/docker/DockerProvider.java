@@ -7,10 +7,12 @@ import dev.reins.sandboxes.Sandbox;
 import dev.reins.sandboxes.SandboxProvider;
 import dev.reins.sandboxes.SandboxSpec;
 import dev.reins.sandboxes.Snapshots;
+import dev.reins.sandboxes.Visitor;
 import dev.reins.sandboxes.Volumes;
 import dev.reins.sandboxes.docker.Containers.Container;
 import dev.reins.sandboxes.remote.BoxOptions;
 import dev.reins.sandboxes.remote.RemoteSandbox;
+import dev.reins.sandboxes.remote.RemoteVisitor;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -138,6 +140,21 @@ public final class DockerProvider implements SandboxProvider {
                 ? Optional.empty()
                 : RemoteSandbox.find(
                         new DockerBox(engine, container.get().id()), place, token, options(container.get()));
+    }
+
+    @Override
+    public boolean has(String place) throws IOException {
+        return containers.find(place).isPresent();
+    }
+
+    @Override
+    public Optional<Visitor> visit(String place, boolean wake) throws IOException {
+        Container container = containers.find(place).filter(Container::running).orElse(null);
+        if (container == null) {
+            return Optional.empty();
+        }
+        var box = new DockerBox(engine, container.id());
+        return RemoteVisitor.of(box, place, new ExecPort.Network(box, container.sharesHostsNetwork()));
     }
 
     private BoxOptions options(Container container) {

@@ -142,6 +142,30 @@ final class Bubblewrap implements Confinement {
         List<Destination> allowed = spec.restraints().network();
         ClosedNetwork wayOut = allowed == null || allowed.isEmpty() ? null : new ClosedNetwork(allowed);
         var argv = new ArrayList<String>(wayOut == null ? List.of() : wayOut.outside());
+        argv.addAll(enclosure(mountArguments(layout, files, spec), allowed != null));
+        if (wayOut != null) {
+            argv.addAll(wayOut.inside());
+        }
+        return argv;
+    }
+
+    /** It has no HOME: a second writable overlay of that would spoil the work directory of the job's own. */
+    @Override
+    public List<String> onlooker(Layout layout) throws IOException {
+        MountTable table = systemMounts(layout);
+        Optional<Overlay> overlay = Overlay.of(layout.workspace());
+        if (overlay.isPresent()) {
+            table.overlay(overlay.get(), Path.of(VIEW.workspace()), true);
+        } else {
+            table.show(layout.workspace(), Path.of(VIEW.workspace()));
+        }
+        var arguments = new ArrayList<>(table.arguments());
+        add(arguments, "--perms 1777 --tmpfs " + VIEW.tmp());
+        return enclosure(arguments, false);
+    }
+
+    private List<String> enclosure(List<String> mountArguments, boolean ownNetwork) {
+        var argv = new ArrayList<String>();
         add(argv, "bwrap --unshare-pid --unshare-ipc --unshare-uts --unshare-cgroup-try --hostname " + HOSTNAME);
         add(argv, "--as-pid-1 --new-session --die-with-parent --chdir / --clearenv --setenv PATH " + VIEW.path());
         add(
@@ -149,11 +173,11 @@ final class Bubblewrap implements Confinement {
                 root
                         ? "--cap-drop ALL --cap-add CAP_SETUID --cap-add CAP_SETGID"
                         : "--unshare-user --uid %s --gid %s".formatted(ID, ID));
-        if (allowed != null) {
+        if (ownNetwork) {
             argv.add("--unshare-net");
         }
         add(argv, "--proc /proc --dev /dev --perms 1777 --tmpfs /dev/shm");
-        argv.addAll(mountArguments(layout, files, spec));
+        argv.addAll(mountArguments);
         add(argv, "--remount-ro /");
         argv.addAll(List.of("/bin/sh", "-c", INIT, "init"));
         if (root) {
@@ -164,9 +188,6 @@ final class Bubblewrap implements Confinement {
                             .formatted(HOST_ID_UNDER_ROOT, HOST_ID_UNDER_ROOT));
             add(argv, "unshare --user --map-user %s --map-group %s".formatted(ID, ID));
         }
-        if (wayOut != null) {
-            argv.addAll(wayOut.inside());
-        }
         return argv;
     }
 
@@ -174,7 +195,7 @@ final class Bubblewrap implements Confinement {
         argv.addAll(List.of(fixedWords.split(" ")));
     }
 
-    private List<String> mountArguments(Layout layout, SpoolFiles files, JobSpec spec) throws IOException {
+    private MountTable systemMounts(Layout layout) throws IOException {
         // The sandbox may have been made under another launcher's root.
         var table = new MountTable(Stream.concat(
                         hidden.stream(), Stream.ofNullable(layout.directory().getParent()))
@@ -188,6 +209,11 @@ final class Bubblewrap implements Confinement {
         for (String name : List.of("passwd", "group", "hosts")) {
             table.show(layout.directory().resolve(name), Path.of("/etc", name));
         }
+        return table;
+    }
+
+    private List<String> mountArguments(Layout layout, SpoolFiles files, JobSpec spec) throws IOException {
+        MountTable table = systemMounts(layout);
         Restraints restraints = spec.restraints();
         for (var file : restraints.etcFiles().entrySet()) {
             Trees.publish(files.etcFile(file.getKey()), file.getValue().getBytes(UTF_8));

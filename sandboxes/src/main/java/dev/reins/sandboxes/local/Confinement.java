@@ -31,6 +31,9 @@ interface Confinement {
     /** The words before the command. They must put it in a new session. */
     List<String> wrapper(Layout layout, SpoolFiles files, JobSpec spec) throws IOException;
 
+    /** The words before a command that only reads the workspace, perhaps while a job runs. They change nothing. */
+    List<String> onlooker(Layout layout) throws IOException;
+
     /** What to do about a trial job that failed with this message. */
     String remedy(String failure);
 

@@ -14,6 +14,7 @@ import dev.reins.sandboxes.SandboxProvider;
 import dev.reins.sandboxes.SandboxSpec;
 import dev.reins.sandboxes.Snapshots;
 import dev.reins.sandboxes.Spool;
+import dev.reins.sandboxes.Visitor;
 import dev.reins.sandboxes.Volumes;
 import dev.reins.sandboxes.supervisor.Supervisor;
 import java.io.ByteArrayOutputStream;
@@ -116,6 +117,22 @@ abstract sealed class DirectoryProvider implements SandboxProvider permits Local
         Layout layout = ours(place);
         return Files.isDirectory(layout.jobs())
                 ? Optional.of(new DirectorySandbox(layout, OwnerLinks.take(layout, token), confinement, watcher))
+                : Optional.empty();
+    }
+
+    @Override
+    public boolean has(String place) {
+        try {
+            return Files.isDirectory(ours(place).jobs());
+        } catch (IOException anothers) {
+            return false;
+        }
+    }
+
+    @Override
+    public Optional<Visitor> visit(String place, boolean wake) {
+        return has(place)
+                ? Optional.of(new DirectoryVisitor(new Layout(Path.of(place)), confinement))
                 : Optional.empty();
     }
 

@@ -59,6 +59,11 @@ public final class HostProvider extends DirectoryProvider {
         }
 
         @Override
+        public List<String> onlooker(Layout layout) {
+            return List.of();
+        }
+
+        @Override
         public String remedy(String failure) {
             return Remedies.GENERAL;
         }

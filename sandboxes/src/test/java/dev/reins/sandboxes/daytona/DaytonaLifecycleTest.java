@@ -7,6 +7,7 @@ import dev.reins.sandboxes.FencingToken;
 import dev.reins.sandboxes.Sandbox;
 import dev.reins.sandboxes.SandboxRefusal;
 import dev.reins.sandboxes.SandboxSpec;
+import dev.reins.sandboxes.Visitor;
 import dev.reins.sandboxes.daytona.twin.Call;
 import dev.reins.sandboxes.daytona.twin.DaytonaDouble;
 import dev.reins.sandboxes.fixture.Podman;
@@ -50,6 +51,25 @@ class DaytonaLifecycleTest extends OnADouble {
         daytona.faults().failNextStart("the runner fell over");
         provider.create("run-1", FIRST);
         assertThat(state("run-1")).isEqualTo("started");
+    }
+
+    @Test
+    void aVisitWakesAnIdleSandboxButDoesNotKeepItAwake() throws Exception {
+        try (var eager = new DaytonaProvider(account, settings(Duration.ofMillis(20), PATIENCE))) {
+            provider.create("run-1", FIRST);
+            provider.release("run-1", FIRST);
+            daytona.stop("run-1");
+            soon().until(() -> state("run-1").equals("stopped"));
+            assertThat(eager.has("run-1")).isTrue();
+            assertThat(eager.visit("run-1", false)).isEmpty();
+
+            Visitor visitor = eager.visit("run-1", true).orElseThrow();
+            assertThat(visitor.run(List.of("whoami"), PATIENCE)).isEqualTo("daytona\n");
+            assertThatExceptionOfType(SandboxRefusal.class)
+                    .isThrownBy(() -> visitor.ports().open(2280, false, PATIENCE))
+                    .withMessageContaining("for itself");
+            assertThat(daytona.calls(".*last-activity.*")).isEmpty();
+        }
     }
 
     @Test

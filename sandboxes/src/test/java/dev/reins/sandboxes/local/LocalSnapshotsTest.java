@@ -13,7 +13,9 @@ import dev.reins.sandboxes.SandboxFile;
 import dev.reins.sandboxes.SandboxSpec;
 import dev.reins.sandboxes.Snapshots;
 import dev.reins.sandboxes.Specs;
+import dev.reins.sandboxes.Spool;
 import dev.reins.sandboxes.Transcript;
+import dev.reins.sandboxes.Visitor;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -68,6 +70,23 @@ class LocalSnapshotsTest {
                 .isEqualTo("saved\nchanged\nfile\nlarge\nlink\nprivate\n");
         assertThat(run(warm("second"), "cat src/file bulk/file bulk/gone/old ~/file; ls /tmp"))
                 .isEqualTo("saved\n".repeat(4));
+    }
+
+    @Test
+    void aVisitorSeesWhatARunningJobDoesAndTheJobWorksOn() throws Exception {
+        Job job = warm("first").job("agent");
+        job.start(Specs.sh(
+                        "echo changed >>bulk/file; echo ready; read -r _; echo more >>bulk/private/old && echo more >>~/file")
+                .interactive()
+                .build());
+        try (var transcript = new Transcript(job.follow(0, 0))) {
+            transcript.until("ready");
+            Visitor visitor = provider.visit(provider.placeFor("first"), false).orElseThrow();
+            assertThat(visitor.run(List.of("cat", "bulk/file", "bulk/gone/old"), Duration.ofSeconds(30)))
+                    .isEqualTo("saved\nchanged\nsaved\n");
+            job.send(1, new byte[] {'\n'});
+            assertThat(transcript.toEnd().ending()).isEqualTo(new Spool.Exited(0, Spool.Cut.NONE));
+        }
     }
 
     @Test

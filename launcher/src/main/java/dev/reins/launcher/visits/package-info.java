@@ -1,0 +1,4 @@
+@NullMarked
+package dev.reins.launcher.visits;
+
+import org.jspecify.annotations.NullMarked;
