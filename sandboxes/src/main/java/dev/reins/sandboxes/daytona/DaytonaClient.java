@@ -6,6 +6,7 @@ import static io.vertx.core.http.HttpMethod.GET;
 import static io.vertx.core.http.HttpMethod.POST;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.reins.sandboxes.RegistryLogin;
 import io.vertx.core.http.HttpMethod;
 import java.io.IOException;
 import java.net.URI;
@@ -46,7 +47,19 @@ public final class DaytonaClient implements AutoCloseable {
             boolean deleteOnStop,
             Firewall firewall) {}
 
-    public record VolumeInfo(String id, String state, String errorReason) {}
+    public record VolumeInfo(String id, String name, String organizationId, String state, String errorReason) {
+        static VolumeInfo of(JsonNode json) {
+            return new VolumeInfo(
+                    json.path("id").asText(""),
+                    json.path("name").asText(""),
+                    json.path("organizationId").asText(""),
+                    json.path("state").asText(""),
+                    json.path("errorReason").asText(""));
+        }
+    }
+
+    /** @param repository where in Daytona's transient registry images may be pushed, with its host */
+    public record PushAccess(String repository, RegistryLogin login) {}
 
     public DaytonaClient(DaytonaAccount account, Duration patience) {
         this(new Http(account), account, patience);
@@ -101,7 +114,7 @@ public final class DaytonaClient implements AutoCloseable {
                 return all;
             }
         }
-        throw endless("sandboxes");
+        throw endless("sandboxes", MAX_PAGES);
     }
 
     public void start(String id) throws IOException {
@@ -139,20 +152,80 @@ public final class DaytonaClient implements AutoCloseable {
 
     /** Those whose names start exactly so. Daytona itself matches anywhere in a name, and in any case. */
     public List<SnapshotInfo> snapshots(String namePrefix) throws IOException {
-        // By id, since pages shift as snapshots are made.
-        Map<String, SnapshotInfo> all = new LinkedHashMap<>();
-        for (int page = 1; page <= MAX_PAGES; page++) {
-            JsonNode reply = call(
-                    GET, "/snapshots?limit=%d&page=%d&name=%s".formatted(PAGE_SIZE, page, escape(namePrefix)), null);
-            items(reply).stream()
-                    .map(SnapshotInfo::of)
-                    .filter(snapshot -> snapshot.name().startsWith(namePrefix))
-                    .forEach(snapshot -> all.put(snapshot.id(), snapshot));
-            if (page >= reply.path("totalPages").asInt()) {
-                return List.copyOf(all.values());
+        return distinct(snapshotPages(namePrefix, PAGE_SIZE, MAX_PAGES)).stream()
+                .filter(snapshot -> snapshot.name().startsWith(namePrefix))
+                .toList();
+    }
+
+    /** Those with this text anywhere in their names, in any case. It fails rather than miss one, as pages that shift would. */
+    public List<SnapshotInfo> everySnapshot(String namePart, int pageSize, int maxPages) throws IOException {
+        List<JsonNode> pages = snapshotPages(namePart, pageSize, maxPages);
+        List<SnapshotInfo> all = distinct(pages);
+        if (all.stream()
+                .anyMatch(snapshot -> snapshot.id().isEmpty() || snapshot.name().isEmpty())) {
+            throw new IOException("Daytona's list of snapshots has one with no id or no name");
+        } else if (pages.stream().anyMatch(page -> page.path("total").asInt(-1) != all.size())) {
+            throw new IOException(
+                    "Daytona's list of snapshots is incomplete, or changed while it was read. Try again.");
+        }
+        return all;
+    }
+
+    private List<JsonNode> snapshotPages(String namePart, int pageSize, int maxPages) throws IOException {
+        List<JsonNode> pages = new ArrayList<>();
+        for (int page = 1; page <= maxPages; page++) {
+            pages.add(
+                    call(GET, "/snapshots?limit=%d&page=%d&name=%s".formatted(pageSize, page, escape(namePart)), null));
+            if (page >= pages.getLast().path("totalPages").asInt()) {
+                return pages;
             }
         }
-        throw endless("snapshots");
+        throw endless("snapshots", maxPages);
+    }
+
+    /** By id, since pages shift as snapshots are made. */
+    private static List<SnapshotInfo> distinct(List<JsonNode> pages) throws IOException {
+        Map<String, SnapshotInfo> all = new LinkedHashMap<>();
+        for (JsonNode page : pages) {
+            items(page).stream().map(SnapshotInfo::of).forEach(snapshot -> all.put(snapshot.id(), snapshot));
+        }
+        return List.copyOf(all.values());
+    }
+
+    public PushAccess pushAccess(String region) throws IOException {
+        JsonNode reply = call(GET, "/docker-registry/registry-push-access?regionId=" + escape(region), null);
+        String host = reply.path("registryUrl").asText("").replaceFirst("^https?://", "");
+        return new PushAccess(
+                host + "/" + reply.path("project").asText(""),
+                new RegistryLogin(
+                        host,
+                        reply.path("username").asText(""),
+                        reply.path("secret").asText("")));
+    }
+
+    /** Only the snapshot's own state tells how this ends. */
+    public void createSnapshot(String name, String image, SnapshotInfo.Size size, String region) throws IOException {
+        call(
+                POST,
+                "/snapshots",
+                Map.of(
+                        "name",
+                        name,
+                        "imageName",
+                        image,
+                        "cpu",
+                        size.cpus(),
+                        "memory",
+                        size.memoryGiB(),
+                        "disk",
+                        size.diskGiB(),
+                        "regionId",
+                        region));
+    }
+
+    /** Refused with 400 unless it has been inactive for ten minutes. */
+    public void activateSnapshot(String id) throws IOException {
+        call(POST, "/snapshots/%s/activate".formatted(escape(id)), null);
     }
 
     /** The name is held until the snapshot is no longer found. */
@@ -161,11 +234,16 @@ public final class DaytonaClient implements AutoCloseable {
     }
 
     public Optional<VolumeInfo> volume(String name) throws IOException {
-        return unlessMissing(GET, "/volumes/by-name/" + escape(name))
-                .map(json -> new VolumeInfo(
-                        json.path("id").asText(""),
-                        json.path("state").asText(""),
-                        json.path("errorReason").asText("")));
+        return unlessMissing(GET, "/volumes/by-name/" + escape(name)).map(VolumeInfo::of);
+    }
+
+    /** All that are not deleted. The list has no pages. */
+    public List<VolumeInfo> volumes() throws IOException {
+        JsonNode reply = call(GET, "/volumes", null);
+        if (!reply.isArray()) {
+            throw new IOException("Daytona's list of volumes is not a list");
+        }
+        return reply.valueStream().map(VolumeInfo::of).toList();
     }
 
     /** A name that is taken gives 400 or 409. */
@@ -225,8 +303,8 @@ public final class DaytonaClient implements AutoCloseable {
         return page.path("items").valueStream().toList();
     }
 
-    private static IOException endless(String what) {
-        return new IOException("Daytona's list of %s has over %d pages".formatted(what, MAX_PAGES));
+    private static IOException endless(String what, int maxPages) {
+        return new IOException("Daytona's list of %s has over %d pages".formatted(what, maxPages));
     }
 
     @Override

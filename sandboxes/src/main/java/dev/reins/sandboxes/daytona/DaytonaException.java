@@ -55,7 +55,7 @@ public final class DaytonaException extends IOException {
         return status == 409 && (says("in progress") || says("another operation"));
     }
 
-    boolean isAboutTheKey() {
+    public boolean isAboutTheKey() {
         return status == 401 || status == 403;
     }
 }

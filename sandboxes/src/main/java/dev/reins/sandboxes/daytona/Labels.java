@@ -5,7 +5,7 @@ import java.util.Map;
 /** How Reins tells its own sandboxes from the others of an organisation. */
 final class Labels {
     private static final String ROLE = "reins.role";
-    private static final String NAME = "reins.name";
+    static final String NAME = "reins.name";
 
     /** The warm snapshot that a sandbox started from. */
     static final String WARM = "reins.warm";

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.reins.sandboxes.RegistryLogin;
 import dev.reins.sandboxes.SandboxRefusal;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -26,6 +27,7 @@ import java.io.InterruptedIOException;
 import java.net.URLEncoder;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -156,6 +158,19 @@ final class Engine implements AutoCloseable {
                 HttpMethod.POST,
                 path,
                 request -> request.putHeader("Content-Type", "application/json").send(json),
+                deadline);
+    }
+
+    /** For a call that makes the engine speak to a registry. */
+    Answer post(String path, RegistryLogin login, Duration deadline) throws IOException {
+        String header = Base64.getUrlEncoder()
+                .encodeToString(JSON.writeValueAsBytes(Map.of(
+                        "serveraddress", login.host(), "username", login.username(), "password", login.password())));
+        return call(
+                endpoint(),
+                HttpMethod.POST,
+                path,
+                request -> request.putHeader("X-Registry-Auth", header).send(Buffer.buffer()),
                 deadline);
     }
 

@@ -52,8 +52,16 @@ record Images(Engine engine) {
 
     private void pull(String name) throws IOException {
         Engine.Answer answer = engine.post("/images/create?fromImage=" + Engine.encode(name), Map.of(), PULL_PATIENCE);
+        Optional<String> failure = failure(answer);
+        if (failure.isPresent()) {
+            throw cannotPull(name, failure.get());
+        }
+    }
+
+    /** Why a pull or a push failed, if it did. */
+    static Optional<String> failure(Engine.Answer answer) throws IOException {
         if (!answer.isOk()) {
-            throw cannotPull(name, answer.message());
+            return Optional.of(answer.message());
         }
         // A failure after the first byte comes as one of the progress reports.
         for (JsonNode report : Engine.JSON
@@ -61,12 +69,11 @@ record Images(Engine engine) {
                 .<JsonNode>readValues(answer.body())
                 .readAll()) {
             if (report.has("errorDetail") || report.has("error")) {
-                throw cannotPull(
-                        name,
-                        report.at("/errorDetail/message")
-                                .asText(report.path("error").asText()));
+                return Optional.of(report.at("/errorDetail/message")
+                        .asText(report.path("error").asText()));
             }
         }
+        return Optional.empty();
     }
 
     private static SandboxRefusal cannotPull(String name, String why) {

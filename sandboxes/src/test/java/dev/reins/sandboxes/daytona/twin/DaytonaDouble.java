@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * Daytona's two APIs on loopback, over real containers. docs/daytona-double.md says what it reproduces. A double is
@@ -20,6 +21,7 @@ public final class DaytonaDouble implements AutoCloseable {
 
     private final Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1));
     private final World world;
+    private final Registry registry;
     private final SnapshotStore snapshots;
     private final VolumeStore volumes;
     private final Fleet fleet;
@@ -30,7 +32,8 @@ public final class DaytonaDouble implements AutoCloseable {
 
     private DaytonaDouble(Podman podman, InstantSource clock) {
         world = new World(podman, clock);
-        snapshots = new SnapshotStore(world);
+        registry = new Registry(vertx, podman);
+        snapshots = new SnapshotStore(world, registry);
         volumes = new VolumeStore(world);
         fleet = new Fleet(world, snapshots, volumes);
         previews = new Previews(world, fleet);
@@ -39,6 +42,7 @@ public final class DaytonaDouble implements AutoCloseable {
         var routes = new Routes<Exchange>();
         new SandboxRoutes(world, fleet).addTo(routes);
         snapshots.addTo(routes);
+        registry.addTo(routes);
         volumes.addTo(routes, fleet::mounts);
         previews.addTo(routes);
         control = new Plane(vertx, world, Plane.Kind.CONTROL, exchange -> {
@@ -114,6 +118,16 @@ public final class DaytonaDouble implements AutoCloseable {
     /** An active snapshot of the organisation, of an image that the engine has. */
     public void registerSnapshot(String name, String image) {
         snapshots.register(name, image);
+    }
+
+    /** Rewrites a snapshot's record, even to what Daytona should never say, such as another's name. */
+    public void changeSnapshot(String idOrName, Consumer<JsonObject> change) {
+        snapshots.change(idOrName, change);
+    }
+
+    /** A repository in the double's registry that needs no login. */
+    public String openRepository() {
+        return registry.host() + "/open/images";
     }
 
     /** The truth, without the list's lag: every sandbox that is not yet destroyed. */

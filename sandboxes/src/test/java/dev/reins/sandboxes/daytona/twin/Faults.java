@@ -1,5 +1,6 @@
 package dev.reins.sandboxes.daytona.twin;
 
+import io.vertx.core.json.JsonObject;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
@@ -18,6 +19,7 @@ public final class Faults {
     private final Set<String> stuck = ConcurrentHashMap.newKeySet();
     final Queue<String> startFailures = new ConcurrentLinkedQueue<>();
     final Queue<String> snapshotFailures = new ConcurrentLinkedQueue<>();
+    final Queue<Consumer<JsonObject>> snapshotChanges = new ConcurrentLinkedQueue<>();
     volatile boolean rangeIgnored;
     volatile boolean logsCloseEarly;
 
@@ -47,6 +49,11 @@ public final class Faults {
         snapshotFailures.add(errorReason);
     }
 
+    /** The next snapshot of an image is recorded otherwise than it was asked for. */
+    public void changeNextSnapshot(Consumer<JsonObject> change) {
+        snapshotChanges.add(change);
+    }
+
     public void timeOutNextSnapshot() {
         failNextSnapshot("Job " + UUID.randomUUID() + " timed out after 30000ms");
     }
@@ -66,6 +73,7 @@ public final class Faults {
         stuck.clear();
         startFailures.clear();
         snapshotFailures.clear();
+        snapshotChanges.clear();
         rangeIgnored = false;
         logsCloseEarly = false;
     }

@@ -16,6 +16,7 @@ import java.util.Queue;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -27,14 +28,16 @@ final class SnapshotStore {
     record Usable(JsonObject fields, String image) {}
 
     private final World world;
+    private final Registry registry;
     /** Newest first. */
     private final List<JsonObject> snapshots = new ArrayList<>();
 
     private final Map<String, String> imagesById = new ConcurrentHashMap<>();
     private final Queue<String> madeImages = new ConcurrentLinkedQueue<>();
 
-    SnapshotStore(World world) {
+    SnapshotStore(World world, Registry registry) {
         this.world = world;
+        this.registry = registry;
         stock("daytona-small", 1, 1, 3);
         stock("daytona-medium", 2, 4, 8);
         stock("daytona-large", 4, 8, 10);
@@ -58,6 +61,10 @@ final class SnapshotStore {
     synchronized void register(String name, String image) {
         checkName(name);
         activate(add(JsonObject.of("name", name, "imageName", image)), image);
+    }
+
+    synchronized void change(String idOrName, Consumer<JsonObject> change) {
+        change.accept(find(idOrName).orElseThrow());
     }
 
     synchronized List<JsonObject> own() {
@@ -165,6 +172,8 @@ final class SnapshotStore {
         }
         checkName(request.getString("name", ""));
         JsonObject snapshot = add(request);
+        registry.digestOf(image).ifPresent(digest -> snapshot.put("ref", ref(digest.substring("sha256:".length()))));
+        Optional.ofNullable(world.faults.snapshotChanges.poll()).ifPresent(change -> change.accept(snapshot));
         prepare(snapshot, built ? "building" : "pulling", () -> {
             if (built) {
                 return build(request.getJsonObject("buildInfo"));
@@ -209,10 +218,7 @@ final class SnapshotStore {
                 .put("regionIds", JsonArray.of(request.getString("regionId", "us")))
                 .put("sandboxClass", "container")
                 .put("createdAt", world.now().toString())
-                .put(
-                        "ref",
-                        "registry.invalid/daytona/daytona-"
-                                + id.replace("-", "").repeat(2) + ":daytona")
+                .put("ref", ref(id.replace("-", "").repeat(2)))
                 .putNull("size")
                 .putNull("errorReason")
                 .putNull("lastUsedAt");
@@ -289,6 +295,10 @@ final class SnapshotStore {
                 .filter(snapshot ->
                         idOrName.equals(snapshot.getString("id")) || idOrName.equals(snapshot.getString("name")))
                 .findFirst();
+    }
+
+    private static String ref(String hash) {
+        return "registry.invalid/daytona/daytona-" + hash + ":daytona";
     }
 
     private static Refusal missing(String idOrName) {
