@@ -13,8 +13,10 @@ import { Transcript } from '../model/transcript.js'
 import { ActionButton, badge, button, empty, labelLinks, loading, problem, worded } from '../parts/basics.js'
 import { Activity } from '../run/activity.js'
 import { Artifacts } from '../run/artifacts.js'
+import { Browser } from '../run/browser.js'
 import { Diff } from '../run/diff.js'
 import { Facts } from '../run/facts.js'
+import { Files } from '../run/files.js'
 import { JournalView } from '../run/journal.js'
 
 /** @typedef {import('../api/types.js').Run} Run */
@@ -79,6 +81,8 @@ function Loaded({ run, tab, parameters }) {
     ['journal', run.lastSeq, () => h(JournalView, { run, chosen: Number(parameters.get('entry')) })],
     ['changes', run.changes?.files, () => h(Diff, { run })],
     ['artifacts', run.artifacts?.length, () => h(Artifacts, { run })],
+    ['files', 0, () => h(Files, { run, path: parameters.get('path') ?? '' })],
+    ['browser', 0, () => h(Browser, { run, ports: request.value?.sandbox?.ports })],
     ['request', 0, () => requestView(request)],
   ].filter(Boolean)
   const [current, , view] = tabs.find(([name]) => name === tab) ?? tabs[0]

@@ -10,8 +10,10 @@ import dev.reins.cli.commands.ConsoleCommand;
 import dev.reins.cli.commands.DiffCommand;
 import dev.reins.cli.commands.DownCommand;
 import dev.reins.cli.commands.ExitCode;
+import dev.reins.cli.commands.FilesCommand;
 import dev.reins.cli.commands.InstallCommand;
 import dev.reins.cli.commands.ListCommand;
+import dev.reins.cli.commands.OpenCommand;
 import dev.reins.cli.commands.RemoveCommand;
 import dev.reins.cli.commands.RunCommand;
 import dev.reins.cli.commands.ShowCommand;
@@ -47,6 +49,8 @@ public final class Main {
             ShowCommand.class,
             DiffCommand.class,
             ArtifactsCommand.class,
+            FilesCommand.class,
+            OpenCommand.class,
             AnswerCommand.Approve.class,
             AnswerCommand.Deny.class,
             CancelCommand.class,

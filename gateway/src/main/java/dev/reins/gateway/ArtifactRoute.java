@@ -1,7 +1,5 @@
 package dev.reins.gateway;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.reins.artifacts.ArtifactStore;
@@ -16,15 +14,12 @@ import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.URLDecoder;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
 
 /** One of a finished run's artifacts. Its path is only looked up in the run's list, and never reaches the store. */
 final class ArtifactRoute {
-    private static final Pattern PATH_START = Pattern.compile("^/v1/runs/[^/]+/artifacts/");
 
     private final RunBoard board;
     private final ArtifactStore store;
@@ -44,7 +39,7 @@ final class ArtifactRoute {
     private void handle(RoutingContext request) {
         var _ = new Parameters(request);
         RunKey key = Access.run(request);
-        String path = pathIn(request);
+        String path = Parameters.pathUnder("artifacts", request);
         board.find(key)
                 .compose(state -> state.run().status().isFinal()
                         ? Future.succeededFuture(state)
@@ -52,13 +47,6 @@ final class ArtifactRoute {
                 .map(state -> named(state.run(), path))
                 .onSuccess(artifact -> send(request, key, artifact))
                 .onFailure(request::fail);
-    }
-
-    /** From the path as it was sent, since the router's own parameter does not keep every name as it is. */
-    private static String pathIn(RoutingContext request) {
-        String escaped =
-                PATH_START.matcher(requireNonNull(request.request().path())).replaceFirst("");
-        return URLDecoder.decode(escaped.replace("+", "%2B"), UTF_8);
     }
 
     private static Artifact named(Run run, String path) {

@@ -44,9 +44,13 @@ final class ConsoleRoutes {
     private final Map<String, Asset> assets = new HashMap<>();
     private final Asset page = requireNonNull(load("index.html"));
 
-    /** Artifacts are fetched with the token and shown as blobs. Trusted types rule out making HTML from text. */
+    /**
+     * Artifacts are fetched with the token and shown as blobs. A sandbox is shown in frames from its launcher, whose
+     * address no gateway knows beforehand. Trusted types rule out making HTML from text.
+     */
     private final String policy = "default-src 'none'; script-src 'self' 'sha256-" + importMapHash(page) + "';"
-            + " style-src 'self'; connect-src 'self'; img-src 'self' blob:; media-src blob:; frame-src blob:;"
+            + " style-src 'self'; connect-src 'self'; img-src 'self' blob:; media-src blob:;"
+            + " frame-src blob: https: http://*.localhost:* http://localhost:* ;"
             + " object-src blob:; base-uri 'none'; form-action 'none'; frame-ancestors 'none';"
             + " require-trusted-types-for 'script'";
 

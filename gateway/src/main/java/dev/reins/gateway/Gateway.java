@@ -73,6 +73,8 @@ public final class Gateway extends VerticleBase {
         connected = board;
         var desk = new CommandDesk(cluster, context, board);
         closers.push(desk::close);
+        var visits = new VisitDesk(cluster, context);
+        closers.push(visits::close);
         var reader = new JournalReader(cluster);
         closers.push(reader::close);
         reader.prepare();
@@ -85,12 +87,11 @@ public final class Gateway extends VerticleBase {
         var signingKey = new SigningKey(cluster, context);
         var access = new Access(new Authenticator(settings, context, signingKey, quotas), quotas);
 
+        var origins = new Origins(settings.allowedOrigins());
         Router router = Router.router(vertx);
         router.get("/healthz").handler(request -> request.end("ok\n"));
         new MonitorRoutes(monitor).mount(router, access);
-        router.route("/v1/*")
-                .handler(new Origins(settings.allowedOrigins())::check)
-                .handler(access::identify);
+        router.route("/v1/*").handler(origins::check).handler(access::identify);
         router.get("/v1/ws").handler(request -> SocketSession.accept(request, access, board, desk, viewers));
         router.route("/v1/*").handler(access::require);
         SpecRoutes.mount(router);
@@ -98,6 +99,7 @@ public final class Gateway extends VerticleBase {
         new StreamRoutes(viewers).mount(router);
         new PatchRoute(viewers).mount(router);
         new ArtifactRoute(board, artifacts).mount(router);
+        new VisitRoutes(board, visits, origins).mount(router);
         new EventRoutes(desk, viewers).mount(router);
         new RequestRoute(board, requests).mount(router);
         new ConsoleRoutes().mount(router);

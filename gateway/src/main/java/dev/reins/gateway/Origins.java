@@ -6,12 +6,18 @@ import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.RoutingContext;
+import java.util.Locale;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Tells browsers which other sites' pages may use the API, and keeps the rest from opening a socket. */
 record Origins(Set<String> allowed) {
     private static final String EXPOSED =
             "Location, Retry-After, ETag, Content-Range, Content-Disposition, Accept-Ranges";
+
+    private static final Pattern WEB_URL = Pattern.compile("(https?://[\\w.:\\[\\]-]+)(/\\p{Graph}*)?");
 
     void check(RoutingContext request) {
         HttpServerRequest http = request.request();
@@ -29,7 +35,9 @@ record Origins(Set<String> allowed) {
                         .end();
                 return;
             }
-        } else if (origin != null && (preflight || http.canUpgradeToWebSocket()) && !isOwn(origin, http)) {
+        } else if (origin != null
+                && (preflight || http.canUpgradeToWebSocket())
+                && !isOwn(origin, http.getHeader("Host"))) {
             // A browser keeps any other answer from the page by itself.
             throw new Refusal(
                     ErrorCode.FORBIDDEN,
@@ -38,8 +46,18 @@ record Origins(Set<String> allowed) {
         request.next();
     }
 
+    /** Whether this is the URL of a web page that has none of the console's rights. */
+    boolean isForeign(String url, @Nullable String ownHost) {
+        Matcher parts = WEB_URL.matcher(url.toLowerCase(Locale.ROOT));
+        if (!parts.matches()) {
+            return false;
+        }
+        String origin = parts.group(1).replaceFirst("^(http:.*):80$|^(https:.*):443$", "$1$2");
+        return !isOwn(origin, ownHost) && !allowed.contains(origin);
+    }
+
     /** In either scheme, since a proxy may have taken the TLS off. */
-    private static boolean isOwn(String origin, HttpServerRequest http) {
-        return origin.replaceFirst("^https?://", "").equalsIgnoreCase(http.getHeader("Host"));
+    private static boolean isOwn(String origin, @Nullable String ownHost) {
+        return origin.replaceFirst("^https?://", "").equalsIgnoreCase(ownHost);
     }
 }

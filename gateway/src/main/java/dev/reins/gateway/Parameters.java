@@ -1,7 +1,11 @@
 package dev.reins.gateway;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import dev.reins.schemas.Field;
 import io.vertx.ext.web.RoutingContext;
+import java.net.URLDecoder;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -47,6 +51,12 @@ final class Parameters {
 
     long number(String name, long otherwise) {
         return one(name).map(value -> wholeNumber(name, value)).orElse(otherwise);
+    }
+
+    /** What follows {@code /v1/runs/ID/section/}, as it was sent: the router's own parameter does not keep every name. */
+    static String pathUnder(String section, RoutingContext request) {
+        String escaped = requireNonNull(request.request().path()).replaceFirst("^/v1/runs/[^/]+/" + section + "/", "");
+        return URLDecoder.decode(escaped.replace("+", "%2B"), UTF_8);
     }
 
     static long wholeNumber(String name, String value) {

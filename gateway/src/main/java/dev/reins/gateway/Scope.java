@@ -12,6 +12,7 @@ enum Scope {
     JOURNAL("/(?:journal|stdout)"),
     PATCH("/patch"),
     ARTIFACTS("/artifacts/.*"),
+    FILES("/files/.*"),
     RUN("");
 
     @SuppressWarnings("ImmutableEnumChecker") // A pattern is immutable.

@@ -54,7 +54,7 @@ public sealed interface Visit {
      * Gives a directory's {@link Listing}, or a {@link Link} to a file. Only the launcher can tell which it is.
      *
      * @param path as {@link WorkspacePath#relative} gives it, or empty for the workspace itself
-     * @param asPdf whether the link is to the file as a PDF, to be shown in a browser; if not, it is a download
+     * @param asPdf whether the link is to the file as a PDF, to be shown in a browser; if not, it is a download. A directory is then refused
      */
     record Path(String path, boolean asPdf) implements Wish {
         public Path {

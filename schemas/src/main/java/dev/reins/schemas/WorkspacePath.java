@@ -10,6 +10,11 @@ public final class WorkspacePath {
 
     private WorkspacePath() {}
 
+    /** As {@link #relative}, but the workspace itself is allowed, and is the empty path. */
+    public static String relativeOrEmpty(String field, String path) {
+        return path.matches("(|\\.|/workspace)/?") ? "" : relative(field, path);
+    }
+
     /** The path from the workspace, in its one spelling; refuses one that leads anywhere else. */
     public static String relative(String field, String path) {
         String inside = path.startsWith(ROOT) ? path.substring(ROOT.length()) : path;

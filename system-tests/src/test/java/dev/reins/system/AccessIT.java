@@ -59,7 +59,9 @@ class AccessIT {
             "/patch",
             "patch",
             "/artifacts/a",
-            "artifacts");
+            "artifacts",
+            "/files/a",
+            "files");
 
     /** Which count on the tenants having no other runs. */
     private static final int AFTER_THE_WALKS = Order.DEFAULT + 1;
@@ -195,12 +197,14 @@ class AccessIT {
         }
         readers.forEach((scope, token) -> {
             boolean allowed = reads && scope.equals(SCOPES.get(path.replace("/v1/runs/" + RUN, "")));
+            // The run has ended, and its sandbox with it.
+            int whenAllowed = scope.equals("files") ? 409 : 200;
             assertThat(nobody.withToken(token).call(method, path, body).status())
                     .as("%s with %s", name, scope)
-                    .isEqualTo(allowed ? 200 : 403);
+                    .isEqualTo(allowed ? whenAllowed : 403);
             assertThat(viaSecond.call(method, path + "?token=" + token, body).status())
                     .as(name)
-                    .isEqualTo(allowed ? 200 : 403);
+                    .isEqualTo(allowed ? whenAllowed : 403);
             assertThat(viaSecond
                             .withToken(token)
                             .call(method, path.replace(RUN, "another"), body)

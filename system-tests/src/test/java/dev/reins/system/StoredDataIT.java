@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** What any released version stored opens whole. {@code src/test/stored} has a directory for each format version. */
 class StoredDataIT {
     /** Not every version has them all. */
-private static final List<String> FINISHED = List.of("agent", "failed", "turn", "scattered");
+    private static final List<String> FINISHED = List.of("agent", "failed", "turn", "scattered");
 
     static List<Path> versions() throws IOException {
         try (Stream<Path> files = Files.list(Reins.ROOT.resolve("system-tests/src/test/stored"))) {
@@ -83,7 +83,9 @@ private static final List<String> FINISHED = List.of("agent", "failed", "turn", 
                     .successfully();
             Api api = reins.start().api();
 
-            for (String id : FINISHED.stream().filter(run -> Files.exists(version.resolve(run + ".json"))).toList()) {
+            for (String id : FINISHED.stream()
+                    .filter(run -> Files.exists(version.resolve(run + ".json")))
+                    .toList()) {
                 assertHas(api.show(id), Files.readString(version.resolve(id + ".json")));
                 assertThat(api.journal(id))
                         .isEqualTo(Entries.ofNdjson(Files.readString(version.resolve(id + ".ndjson"))));

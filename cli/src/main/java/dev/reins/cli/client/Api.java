@@ -42,6 +42,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -201,11 +202,50 @@ public final class Api implements AutoCloseable {
         Endpoint endpoint = locator.get();
         HttpRequest request = request(
                 endpoint, "GET", pathOf(runId) + "/artifacts/" + UrlText.escapePath(artifact.path()), new byte[0]);
+        return open(request, endpoint, (status, said) -> failure(endpoint, status, jsonOrNothing(said)));
+    }
+
+    /** Gives its signed URL. */
+    public JsonNode startService(String runId, String name) throws InterruptedException {
+        return call("POST", pathOf(runId) + "/services/" + Field.identifier("SERVICE", name), new byte[0]);
+    }
+
+    /** A directory's listing, or a file's signed URL. */
+    public JsonNode visit(String runId, String path, boolean asPdf) throws InterruptedException {
+        String query = "?redirect=false" + (asPdf ? "&as=pdf" : "");
+        return call("GET", pathOf(runId) + "/files/" + UrlText.escapePath(path) + query, new byte[0]);
+    }
+
+    /** A launcher serves it, so it takes a client of its own, and is not sent the token. */
+    public void download(String signedUrl, OutputStream out) throws IOException {
+        URI url = URI.create(signedUrl);
+        var server = new Endpoint(
+                url.getScheme() + "://" + url.getRawAuthority(),
+                "",
+                locator.get().ca());
+        try (var launcher = new Api(() -> server);
+                InputStream content =
+                        launcher.open(HttpRequest.newBuilder(url).build(), server, Api::launchersRefusal)) {
+            content.transferTo(out);
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException();
+        }
+    }
+
+    private static Refusal launchersRefusal(int status, byte[] said) {
+        return new Refusal(
+                status >= 500 ? ErrorCode.UNAVAILABLE : ErrorCode.FORBIDDEN,
+                "The launcher answered with HTTP %d: %s".formatted(status, new String(said, UTF_8).strip()));
+    }
+
+    private InputStream open(HttpRequest request, Endpoint endpoint, BiFunction<Integer, byte[], Refusal> explain)
+            throws IOException, InterruptedException {
         HttpResponse<InputStream> response = await(http.sendAsync(request, BodyHandlers.ofInputStream()), endpoint);
         InputStream body = response.body();
         if (response.statusCode() != 200) {
             try (body) {
-                throw failure(endpoint, response.statusCode(), jsonOrNothing(nextPiece(body, endpoint)));
+                throw explain.apply(response.statusCode(), nextPiece(body, endpoint));
             }
         }
         return new FilterInputStream(body) {
@@ -239,7 +279,9 @@ public final class Api implements AutoCloseable {
         HttpResponse<byte[]> response = await(http.sendAsync(request, BodyHandlers.ofByteArray()), endpoint);
         int status = response.statusCode();
         JsonNode answer = jsonOrNothing(response.body());
-        if (status == 204 || (status / 100 == 2 && (answer.has("runId") || answer.has("runs")))) {
+        if (status == 204
+                || (status / 100 == 2
+                        && Stream.of("runId", "runs", "url", "entries").anyMatch(answer::has))) {
             return answer;
         }
         throw failure(endpoint, status, answer);

@@ -11,9 +11,6 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
-import java.util.UUID;
 import java.util.function.LongConsumer;
 
 /** The directory that artifacts are downloaded into. Their paths come from an agent, so none may lead out of it. */
@@ -60,11 +57,8 @@ record Destination(Path root, boolean replace) {
     /** The file appears whole and with the right hash, or not at all. */
     void save(Artifact artifact, InputStream content, LongConsumer progress) throws IOException {
         Path target = pathOf(artifact);
-        Path draft =
-                Files.createDirectories(target.toAbsolutePath().getParent()).resolve(".reins-" + UUID.randomUUID());
-        draft.toFile().deleteOnExit();
         try {
-            try (OutputStream out = Files.newOutputStream(draft, StandardOpenOption.CREATE_NEW)) {
+            WholeFile.write(target, replace, out -> {
                 var verified = new Verified(artifact, content);
                 byte[] piece = new byte[PIECE_BYTES];
                 long done = 0;
@@ -72,19 +66,12 @@ record Destination(Path root, boolean replace) {
                     out.write(piece, 0, count);
                     done += count;
                 }
-            }
-            if (replace) {
-                Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
-            } else {
-                Files.move(draft, target);
-            }
+            });
         } catch (Verified.Mismatch wrong) {
             throw new IOException(
                     "%s was not saved, since %s. Try again; if that fails too, the store's copy is damaged."
                             .formatted(target, wrong.getMessage()),
                     wrong);
-        } finally {
-            Files.deleteIfExists(draft);
         }
     }
 

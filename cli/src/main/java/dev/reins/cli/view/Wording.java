@@ -12,6 +12,7 @@ import dev.reins.schemas.Run;
 import dev.reins.schemas.RunError;
 import dev.reins.schemas.RunStatus;
 import dev.reins.schemas.Usage;
+import dev.reins.schemas.Visit;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -80,6 +81,17 @@ public final class Wording {
 
     public static String artifact(Artifact artifact) {
         return "%8s  %s".formatted(size(artifact.size()), Harmless.oneLine(artifact.path()));
+    }
+
+    /** Marked as {@code ls -F} does. */
+    public static String entry(Visit.DirectoryEntry entry) {
+        String mark = switch (entry.kind()) {
+            case DIRECTORY -> "/";
+            case LINK -> "@";
+            case FILE, OTHER -> "";
+        };
+        return "%8s  %s%s"
+                .formatted(entry.size() == null ? "" : size(entry.size()), Harmless.oneLine(entry.name()), mark);
     }
 
     /** The first few, and how to get them all. */

@@ -31,8 +31,8 @@ class OpenApiIT {
             .with("expect.schema.type", "object")
             .with("labels.kind", "described")
             .with("artifacts", List.of("a.txt"));
-    private final Map<String, String> values =
-            new HashMap<>(Map.of("id", request.id(), "path", "a.txt", "file", "preact.js", "approvalId", "none"));
+    private final Map<String, String> values = new HashMap<>(
+            Map.of("id", request.id(), "path", "a.txt", "file", "preact.js", "name", "editor", "approvalId", "none"));
 
     OpenApiIT(Reins reins) {
         api = reins.api();
@@ -55,9 +55,11 @@ class OpenApiIT {
         api.awaitEnd(request.id(), "succeeded");
 
         spec.operations().stream()
-                .filter(operation -> operation.matches("(GET|HEAD) (?!/v1/ws).*"))
+                .filter(operation -> operation.matches("(GET|HEAD) (?!/v1/ws|.*/files/).*"))
                 .forEach(operation -> call(operation, "", 200));
         call("GET /v1/ws", "", 400);
+        call("GET /v1/runs/{id}/files/{path}", "", 409);
+        call("POST /v1/runs/{id}/services/{name}", "", 409);
         call("GET /v1/runs/{id}/journal", "", 200, "Accept", "text/event-stream");
         call("GET /v1/runs/{id}/journal", "", 416, "Last-Event-ID", "99999");
         call("GET /v1/runs/{id}/events", "", 204, "Last-Event-ID", "end");
