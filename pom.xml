@@ -31,8 +31,8 @@
   <properties>
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <!-- Tests that mostly copy gigabytes. `bin/test -DexcludedGroups=` runs them too. -->
-    <excludedGroups>long</excludedGroups>
+    <!-- `long` tests mostly copy gigabytes: `bin/test -DexcludedGroups=image` runs them too. bin/test-image runs `image`. -->
+    <excludedGroups>long,image</excludedGroups>
     <kafka.version>4.4.0</kafka.version>
     <errorprone>-Xplugin:ErrorProne -Xep:StringSplitter:OFF -Xep:ArrayRecordComponent:OFF -Xep:MissingSummary:OFF</errorprone>
   </properties>

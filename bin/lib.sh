@@ -58,6 +58,12 @@ ensure_installed() {
     "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+install_for_tests() {
+  local needed=(mvn:maven npm:npm git:git bwrap:bubblewrap kcat:kcat shellcheck:shellcheck "podman:podman netavark aardvark-dns iptables"
+    runc:runc mmdebstrap:mmdebstrap socat:socat curl:curl python3:python3 chromium:chromium)
+  ensure_installed "${needed[@]}" || die "the tests need these programs: ${needed[*]%%:*}. Install the missing ones."
+}
+
 maven() {
   command -v mvn >/dev/null || die "Maven was not found. Install it (apt install maven, or brew install maven)."
   JAVA_HOME=$jdk \
