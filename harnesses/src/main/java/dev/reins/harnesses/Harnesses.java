@@ -24,6 +24,14 @@ public final class Harnesses {
         return ALL;
     }
 
+    /** Every place under HOME where one of them looks for skills. */
+    public static List<String> skillsDirectories() {
+        return ALL.stream()
+                .flatMap(harness -> harness.skillsDirectory().stream())
+                .distinct()
+                .toList();
+    }
+
     public static Optional<Harness> named(String name) {
         return ALL.stream().filter(harness -> harness.name().equals(name)).findFirst();
     }

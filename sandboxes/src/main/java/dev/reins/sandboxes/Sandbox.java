@@ -27,6 +27,11 @@ public interface Sandbox {
     /** Where a job sees one of its {@link JobSpec#tools()}. */
     String toolPath(Path tool);
 
+    /** Where jobs see {@code harnesses/NAME} or {@code bin/NAME} of Reins's own image, if this sandbox has that. */
+    default Optional<String> bundled(String path) {
+        return Optional.empty();
+    }
+
     /** Whether a tool has yet to be copied in. If so, the start of a job that needs it does that first. */
     default boolean lacksTool(Path tool) throws IOException {
         return false;

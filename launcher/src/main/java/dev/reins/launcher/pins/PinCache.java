@@ -126,6 +126,11 @@ public final class PinCache {
         return homes.computeIfAbsent(pin, _ -> directory.resolve(nameOf(pin) + "-" + new Locks(pin).fingerprint()));
     }
 
+    /** The name of the pin's directory, which changes whenever its locks do. */
+    public String directoryName(Pin pin) {
+        return String.valueOf(homeOf(pin).getFileName());
+    }
+
     private static String nameOf(Pin pin) {
         return pin.architecture() == Architecture.X64
                 ? pin.name()

@@ -41,13 +41,14 @@ final class AgentStep {
 
     void perform() throws IOException, InterruptedException {
         Optional<Pin> pin = pin();
-        List<Path> tools = pin.isPresent() ? List.of(supply(pin.get())) : List.of();
+        List<Path> tools = supplyHarness();
         Optional<CommandPolicy> policy = CommandPolicy.of(run.request());
         Optional<CommandPolicy> gated = policy.filter(_ -> run.harness().isGated());
         var placement = new Placement(
                 run.sandbox().workspace(),
                 run.sandbox().home(),
-                pin.map(it -> run.sandbox().toolPath(tools.getFirst()) + "/" + it.executable())
+                pin.map(it -> bundled(it).orElseGet(() -> run.sandbox().toolPath(tools.getFirst())) + "/"
+                                + it.executable())
                         .orElse(null),
                 access.arrange(),
                 run.provider().isolates(),
@@ -109,12 +110,14 @@ final class AgentStep {
         }
     }
 
-    /** Puts the harness in the sandbox ahead of its step. */
-    void supplyHarness() throws IOException, InterruptedException {
-        Optional<Pin> pin = pin();
-        if (pin.isPresent()) {
-            supply(pin.get());
-        }
+    /** Puts the harness in the sandbox, unless its image has that very pin. Returns what it supplied. */
+    List<Path> supplyHarness() throws IOException, InterruptedException {
+        Optional<Pin> lacking = pin().filter(pin -> bundled(pin).isEmpty());
+        return lacking.isPresent() ? List.of(supply(lacking.get())) : List.of();
+    }
+
+    private Optional<String> bundled(Pin pin) {
+        return run.sandbox().bundled("harnesses/" + run.services().pins().directoryName(pin));
     }
 
     private Optional<Pin> pin() {

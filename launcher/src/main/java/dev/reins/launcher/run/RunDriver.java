@@ -240,6 +240,7 @@ public final class RunDriver {
 
     private void work(RunContext run) throws IOException, InterruptedException {
         new WorkspaceSetup(run).perform();
+        new SkillSetup(run).linkDefaults();
         PublishStep.prepare(run);
         PatchStep.markStart(run);
         stay = stay().orElseThrow().asPrepared();

@@ -1,5 +1,6 @@
 package dev.reins.launcher.run;
 
+import dev.reins.harnesses.Harnesses;
 import dev.reins.launcher.source.HostArchive;
 import dev.reins.launcher.source.TimeLimit;
 import dev.reins.launcher.source.TokenScript;
@@ -14,6 +15,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Fetches a request's skill packs into HOME, and puts each skill where its harness looks. */
@@ -53,6 +56,22 @@ final class SkillSetup {
                 "Installing skills",
                 Steps.plainJob(Scripts.argv("skills", arguments.toArray(String[]::new)), Map.of(), Map.of()),
                 "Correct the pack, or narrow it with `path` in workspace.skills.");
+    }
+
+    /** On every turn, since a thread's harness and image may change. A skill of the request's wins over one of its name. */
+    void linkDefaults() throws IOException, InterruptedException {
+        Optional<String> linker = run.sandbox().bundled("bin/link-skills");
+        Optional<String> target = run.harness().skillsDirectory();
+        if (linker.isPresent() && target.isPresent()) {
+            List<String> argv = Stream.concat(
+                            Stream.of(linker.get(), target.get()), Harnesses.skillsDirectories().stream())
+                    .toList();
+            preparation.require(
+                    "default-skills",
+                    "Linking the image's skills",
+                    Steps.plainJob(argv, Map.of(), Map.of()),
+                    "Leave ~/%s a directory that the agent can write to.".formatted(target.get()));
+        }
     }
 
     /** Returns the pack's directory in the sandbox. */

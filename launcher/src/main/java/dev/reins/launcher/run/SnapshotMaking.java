@@ -82,9 +82,7 @@ final class SnapshotMaking {
 
     private boolean seal() throws IOException, InterruptedException {
         var secrets = new Masker(List.copyOf(run.credentials().variables().values()));
-        String[] skillDirectories = Harnesses.all().stream()
-                .flatMap(harness -> harness.skillsDirectory().stream())
-                .toArray(String[]::new);
+        String[] skillDirectories = Harnesses.skillsDirectories().toArray(String[]::new);
         JobSpec spec = Steps.plainJob(
                 Scripts.argv("seal", skillDirectories), Map.of(), PatchInput.secrets(secrets.spellings()));
         return hasPassed(SEAL)

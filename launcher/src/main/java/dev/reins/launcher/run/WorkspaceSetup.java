@@ -17,7 +17,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The steps that make a request's workspace: its source, its files, its setup commands and its skills. */
@@ -62,10 +61,7 @@ final class WorkspaceSetup {
         if (heritage.settings().isEmpty() && skills.isEmpty()) {
             return;
         }
-        String all = Harnesses.all().stream()
-                .flatMap(harness -> harness.skillsDirectory().stream())
-                .distinct()
-                .collect(Collectors.joining(" "));
+        String all = String.join(" ", Harnesses.skillsDirectories());
         String[] arguments = Stream.concat(
                         Stream.of(SkillSetup.PACKS, skills.orElse(""), all), heritage.settings().stream())
                 .toArray(String[]::new);

@@ -14,6 +14,7 @@ import java.util.regex.Pattern;
  *
  * @param root whether scripts can be root
  * @param base the directory of the spools and the fence
+ * @param bundled the harnesses and programs that it has of Reins's own image
  * @param imageEnv the image's ENV, without what describes the provider's own shell
  */
 record Facts(
@@ -26,6 +27,7 @@ record Facts(
         String home,
         String workspace,
         String architecture,
+        List<String> bundled,
         Map<String, String> imageEnv) {
     private static final String STANDARD_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
     private static final Pattern NOT_THE_IMAGES =
@@ -43,6 +45,7 @@ record Facts(
                 fact(report, "home"),
                 fact(report, "workspace"),
                 fact(report, "architecture"),
+                report.all("bundled"),
                 imageEnv(new String(Base64.getDecoder().decode(fact(report, "environment")), UTF_8)));
     }
 

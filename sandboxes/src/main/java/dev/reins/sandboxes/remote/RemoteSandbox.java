@@ -94,6 +94,11 @@ public final class RemoteSandbox implements Sandbox {
     }
 
     @Override
+    public Optional<String> bundled(String path) {
+        return Optional.of("/opt/reins/" + path).filter(facts.bundled()::contains);
+    }
+
+    @Override
     public boolean lacksTool(Path tool) throws IOException {
         return !Tools.isInstalled(shell(), tool, facts().tools());
     }

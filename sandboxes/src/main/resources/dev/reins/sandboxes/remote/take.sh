@@ -107,5 +107,8 @@ if [ "${token%-*}" -gt "$turn" ] || { [ "${token%-*}" = "$turn" ] && [ "${token#
 fi
 [ "$token" = "$turn-$epoch" ] || mv "$3" "$base/owner-$turn-$epoch"
 cat "$base/facts"
+for bundled in /opt/reins/harnesses/* /opt/reins/bin/*; do
+  [ ! -x "$bundled" ] || echo "@bundled $bundled"
+done
 echo "@scripts_uid $1"
 echo "@environment $2"
