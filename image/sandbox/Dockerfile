@@ -18,10 +18,10 @@ RUN sh /opt/reins/build/apt.sh use "$APT_ARCHIVE" "$APT_SECURITY_ARCHIVE" \
 # The optional secret `ca` is a bundle of certificates, for a proxy or a mirror. It stays out of the image.
 ARG CONDA_CHANNEL=conda-forge
 COPY build/conda.sh /opt/reins/build/
-COPY locks/tools /opt/reins/build/tools
+COPY locks/gh /opt/reins/build/gh
 COPY --from=codex-acp conda-lock.json /opt/reins/build/node/
 RUN --mount=type=bind,from=micromamba,target=/mnt --mount=type=secret,id=ca \
-    sh /opt/reins/build/conda.sh tools gh \
+    sh /opt/reins/build/conda.sh gh gh \
  && sh /opt/reins/build/conda.sh node node npm npx
 
 ARG NPM_CONFIG_REGISTRY
