@@ -6,6 +6,6 @@ import picocli.CommandLine.Command;
 @Command(
         name = "snapshot",
         description = "Releases the sandbox image, for Daytona or Docker.",
-        subcommands = CommandLine.HelpCommand.class,
+        subcommands = {PinCommand.class, CommandLine.HelpCommand.class},
         footer = "  reins snapshot help")
 public final class SnapshotCommand {}
