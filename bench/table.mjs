@@ -63,8 +63,12 @@ const byWorkload = (some) =>
 async function measureShort(some) {
   const systems = await Promise.all(targets.map((target) => System.of(target, undefined, flags)))
   for (const wanted of byWorkload(some.filter((row) => row.target))) {
-    for (let round = 0; round <= flags.repeat; round++) {
-      for (const system of systems) await pass(system, wanted, round > 0)
+    // Reins rehearses through each interface, and a peer as many times through its one.
+    for (const row of new Map(wanted.map((row) => [row.via, row])).values()) {
+      for (const system of systems) await pass(system, [row], false)
+    }
+    for (let round = 0; round < flags.repeat; round++) {
+      for (const system of systems) await pass(system, wanted, true)
     }
   }
   for (const wanted of byWorkload(some.filter((row) => !row.target))) {
@@ -106,7 +110,8 @@ function cells(row) {
     .map((target) => summarise(target, row))
     .map(({ median, faulty }) => show(median) + (faulty ? ' †' : ''))
   const medians = { reins: reins.median, relay: relay.median, pipe: pipe.median }
-  const judged = row.target && (!row.target.against || Number.isFinite(medians[row.target.against]))
+  const rival = { relay, pipe }[row.target?.against]
+  const judged = row.target && (!rival || (Number.isFinite(rival.median) && !rival.faulty))
   const verdict = judged ? (!reins.faulty && row.target.met(medians) ? 'met' : '**missed**') : ''
   const ratio = reins.median > 0 ? show(reins.median / relay.median) : ''
   return [row.label, ...figures, ratio, row.target?.text ?? '', verdict, reins.count]
