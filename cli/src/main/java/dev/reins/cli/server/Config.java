@@ -3,6 +3,7 @@ package dev.reins.cli.server;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.reins.cli.YamlFile;
+import dev.reins.cli.snapshot.ReleaseSection;
 import dev.reins.harnesses.Harness;
 import dev.reins.harnesses.Harnesses;
 import dev.reins.launcher.ModelSettings;
@@ -45,6 +46,7 @@ public record Config(
         ServicesSection services,
         Listener kafka,
         Health health,
+        ReleaseSection release,
         String topicPrefix) {
 
     public Config {
@@ -59,6 +61,7 @@ public record Config(
         services = requireNonNullElse(services, ServicesSection.DEFAULT);
         kafka = requireNonNullElse(kafka, Listener.DEFAULT);
         health = requireNonNullElse(health, new Health(Ports.LOOPBACK, null));
+        release = requireNonNullElse(release, ReleaseSection.defaults());
         topicPrefix = requireNonNullElse(topicPrefix, Cluster.DEFAULT_PREFIX);
     }
 
@@ -229,6 +232,7 @@ public record Config(
         }
         providers.daytona().check(secrets);
         artifacts.check(secrets.keySet());
+        release.check();
         gateway.check(tenants, secrets.keySet());
         services.check();
     }

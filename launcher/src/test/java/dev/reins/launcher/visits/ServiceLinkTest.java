@@ -62,7 +62,8 @@ class ServiceLinkTest {
         assertThat(reply.body()).isEqualTo(body);
         assertThat(seen.get("X-Provider-Needs")).isEqualTo("this");
         assertThat(seen.names()).doesNotContain("X-Provider-Wish");
-        assertThat(reply.headers().get("Location")).isEqualToIgnoringCase("http://%s:%d/next".formatted(host, server.port()));
+        assertThat(reply.headers().get("Location"))
+                .isEqualToIgnoringCase("http://%s:%d/next".formatted(host, server.port()));
         assertThat(reply.headers().getAll("Set-Cookie")).containsExactly("own=1");
         assertThat(reply.headers().getAll("Referrer-Policy")).containsExactly("same-origin");
         assertThat(reply.headers().get("Content-Security-Policy")).startsWith("default-src 'self'");
@@ -78,7 +79,8 @@ class ServiceLinkTest {
         var echoed = new CompletableFuture<String>();
         var closed = new CompletableFuture<Boolean>();
         WebSocket socket = sockets.connect(new WebSocketConnectOptions()
-                        .setHost(host).setPort(server.port())
+                        .setHost(host)
+                        .setPort(server.port())
                         .setURI("/live"))
                 .await();
         socket.textMessageHandler(echoed::complete).closeHandler(_ -> closed.complete(true));

@@ -60,7 +60,9 @@ class ComposeTrial {
 
     @Test
     void onlyTheGatewayAndSignedLinksArePublishedAndNobodyIsRoot() throws Exception {
-        assertThat(ENGINE.run("ps", "--format={{.Ports}}").lines().filter(line -> !line.isBlank())).containsExactlyInAnyOrder("127.0.0.1:7420->7420/tcp", "127.0.0.1:7431->7422/tcp", "127.0.0.1:7432->7422/tcp");
+        assertThat(ENGINE.run("ps", "--format={{.Ports}}").lines().filter(line -> !line.isBlank()))
+                .containsExactlyInAnyOrder(
+                        "127.0.0.1:7420->7420/tcp", "127.0.0.1:7431->7422/tcp", "127.0.0.1:7432->7422/tcp");
         api.withToken(null).get("/v1/runs").expect(401);
         for (String service : Stack.SERVICES) {
             assertThat(stack.compose("exec", "-T", service, "id", "-un")).isEqualTo("reins\n");
