@@ -119,7 +119,9 @@ class DaytonaPublicationIT {
         daytona.faults().stick("pending");
 
         assertThatThrownBy(this::publish).hasMessageContaining("still pending after 3 polls");
-        assertThat(deletes()).isZero();
+
+        daytona.faults().clear();
+        Reins.eventually().until(() -> snapshot().getString("state").equals("active"));
     }
 
     @Test
