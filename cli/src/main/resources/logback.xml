@@ -2,7 +2,6 @@
   <statusListener class="ch.qos.logback.core.status.NopStatusListener"/>
   <appender name="stderr" class="ch.qos.logback.core.ConsoleAppender">
     <target>System.err</target>
-    <filter class="dev.reins.cli.server.RetriedAppendFilter"/>
     <encoder>
       <pattern>%d{yyyy-MM-dd'T'HH:mm:ss.SSSXXX} %-5level %replace(%X{tenant}/%X{runId} ){'^/ ', ''}%logger{0}: %msg%n</pattern>
     </encoder>
