@@ -10,6 +10,7 @@ import dev.reins.sandboxes.FencingToken;
 import dev.reins.sandboxes.HostRoute;
 import dev.reins.sandboxes.Job;
 import dev.reins.sandboxes.RemoteProviderContract;
+import dev.reins.sandboxes.Restraints;
 import dev.reins.sandboxes.Sandbox;
 import dev.reins.sandboxes.SandboxProvider;
 import dev.reins.sandboxes.SandboxRefusal;
@@ -24,6 +25,8 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
@@ -54,6 +57,22 @@ class DockerProviderTest extends RemoteProviderContract {
                 """)))
                 // CHOWN, DAC_OVERRIDE, FOWNER, FSETID, KILL, SETGID and SETUID. Engines differ on AUDIT_WRITE, bit 29.
                 .isEqualTo("150000 100000\n268435456\n300\n0\nfb\ngreetings\n");
+    }
+
+    @Test
+    void besideAReadOnlyJobAVisitorHasNoWayToRootEither() throws Exception {
+        Job job = start(sh("echo ready; read -r _").interactive().restraints(new Restraints(true, Map.of(), Map.of())));
+        try (var transcript = new Transcript(job.follow(0, 0))) {
+            transcript.until("ready");
+            assertThat(provider.visit(place, false)
+                            .orElseThrow()
+                            .run(
+                                    List.of("sh", "-c", "whoami; pwd; sudo -n true || echo refused"),
+                                    Duration.ofSeconds(30)))
+                    .isEqualTo("daytona\n/workspace\nrefused\n");
+            job.send(1, new byte[] {'\n'});
+            assertThat(transcript.toEnd().ending()).isEqualTo(SUCCESS);
+        }
     }
 
     @Test
