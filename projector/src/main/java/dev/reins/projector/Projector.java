@@ -96,7 +96,7 @@ public final class Projector implements AutoCloseable {
         settings.put(
                 StreamsConfig.producerPrefix(ProducerConfig.BATCH_SIZE_CONFIG),
                 cluster.partitions(Topic.JOURNAL).size() == 1 ? 1024 * 1024 : 256 * 1024);
-        // A transaction's first batch is often sent back while the last one ends, and any behind it would be refused too.
+        // A transaction's first batch is often sent back while the last one ends, and those behind it with it.
         settings.put(StreamsConfig.producerPrefix(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION), 1);
         // The default wait between the steps of back-to-back transactions would dominate a submit's latency.
         settings.put(StreamsConfig.producerPrefix(ProducerConfig.RETRY_BACKOFF_MS_CONFIG), 2);
