@@ -40,7 +40,9 @@ FLAGS = [
     "--disable-domain-reliability",
     "--disable-sync",
     "--no-pings",
-    "--disable-features=AimEnabled,AutofillServerCommunication,MediaRouter,OptimizationHints,PreconnectToSearch",
+    "--disable-features=AimEnabled,AutofillServerCommunication,MediaRouter,OptimizationHints,PreconnectToSearch"
+    # Parts of its own window, which clients would take for tabs.
+    ",WebUIOmniboxPopup,WebUIOmniboxAimPopup",
     f"--gaia-url={NOWHERE}",
     f"--gcm-checkin-url={NOWHERE}",
     f"--component-updater=url-source={NOWHERE}",
@@ -70,7 +72,8 @@ async def start_display():
 
 
 async def start_vnc():
-    options = f"-unixsock {VNC_SOCKET} -rfbport 0 -no6 -viewonly -forever -shared -nopw -norc -safer -nocmds -nosel -noshm"
+    only_socket = f"-unixsock {VNC_SOCKET} -rfbport 0 -rfbportv6 -1 -no6"
+    options = f"-norc {only_socket} -viewonly -forever -shared -nopw -safer -nocmds -nosel -noshm"
     vnc = await spawn("x11vnc", *options.split())
     while not VNC_SOCKET.exists():
         if vnc.returncode is not None:

@@ -18,6 +18,8 @@ ALLOWED = re.compile(
 REFUSED = re.compile(r"DOM\.(setFileInputFiles|getFileInfo)|Network\.loadNetworkResource|Page\.addCompilationCache")
 LOADS_URL = re.compile(r"Page\.navigate|Target\.createTarget|(Fetch|Network)\.continue\w*Request")
 WEB_URL = re.compile(r"https?://|data:|about:blank$|$")
+# Chromium's own pages have powers that the web lacks.
+OWN_URL = re.compile(r"(chrome|chrome-untrusted|chrome-extension|devtools):")
 MAX_MESSAGE_BYTES = 64 << 20
 
 
@@ -64,6 +66,8 @@ class Gate:
         elif session in self._owners:
             client, root = self._owners[session]
             if message.get("method") == "Target.attachedToTarget":
+                if OWN_URL.match(message["params"]["targetInfo"]["url"]):
+                    return
                 self._owners[message["params"]["sessionId"]] = client, root
             if session == root:
                 del message["sessionId"]
