@@ -8,6 +8,8 @@ getent passwd guard >/dev/null || useradd --system --user-group --home-dir /home
 install -d -m 700 -o guard -g guard /home/guard
 # The user is no member of this group. Only the key holder is given it, which shuts the browser out.
 install -d -m 770 -o root -g guard-keys /var/lib/reins-guard
+# A policy's hook for Codex goes here, and on Daytona there is no root to put it there.
+install -d -m 755 -o agent -g agent /etc/codex
 
 chown -R root:root .
 chmod -R u=rwX,go=rX .

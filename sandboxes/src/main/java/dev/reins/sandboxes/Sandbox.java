@@ -73,6 +73,11 @@ public interface Sandbox {
     /** Lends an empty directory on this host, which goes after the work or, if the caller dies, with the sandbox. */
     <T> T withScratch(ScratchWork<T> work) throws IOException, InterruptedException;
 
+    /** Its second user, if it has one that can be trusted. Finding out may take a call. */
+    default Optional<Guard> guard() throws IOException {
+        return Optional.empty();
+    }
+
     /** The job of this name (letters, digits, dots, dashes and underscores), started or not. */
     Job job(String name);
 

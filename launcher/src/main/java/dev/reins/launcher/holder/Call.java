@@ -18,8 +18,8 @@ final class Call implements Account.Caller {
     /** Above what any of the vendors takes. */
     static final long MAX_REQUEST_BYTES = 64 << 20;
 
-    private static final int MAX_ERROR_BYTES = 256 * 1024;
-    private static final String TOO_LARGE = "A model call may have at most %d MiB.".formatted(MAX_REQUEST_BYTES >> 20);
+    static final int MAX_ERROR_BYTES = 256 * 1024;
+    static final String TOO_LARGE = "A model call may have at most %d MiB.".formatted(MAX_REQUEST_BYTES >> 20);
 
     private final HttpServerRequest request;
     private final HttpServerResponse response;
@@ -45,6 +45,15 @@ final class Call implements Account.Caller {
         this.model = model;
         declaredBytes = Long.parseLong(requireNonNullElse(request.getHeader("content-length"), "0"));
         meter = endpoint.dialect() == null ? null : new ReplyMeter(endpoint.dialect());
+    }
+
+    static String redirected(String model, String status) {
+        return "%s answered with a redirect (%s), which the key holder does not follow. Configure the final address as baseUrl."
+                .formatted(model, status);
+    }
+
+    static String unanswered(String model) {
+        return "The key holder got no answer from %s:".formatted(model);
     }
 
     void begin() {
@@ -104,10 +113,7 @@ final class Call implements Account.Caller {
         }
         meter = null;
         if (status / 100 == 3) {
-            fail(
-                    502,
-                    "%s answered with a redirect (%d), which the key holder does not follow. Configure the final address as baseUrl."
-                            .formatted(model.name(), status));
+            fail(502, redirected(model.name(), Integer.toString(status)));
         } else {
             relayError(reply);
         }
@@ -172,10 +178,7 @@ final class Call implements Account.Caller {
         if (!over && !response.headWritten()) {
             meter = null;
         }
-        fail(
-                502,
-                "The key holder got no answer from %s: %s"
-                        .formatted(model.name(), model.masker().mask(String.valueOf(cause.getMessage()))));
+        fail(502, unanswered(model.name()) + " " + model.masker().mask(String.valueOf(cause.getMessage())));
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.reins.launcher.holder;
 
 import dev.reins.launcher.meter.Dialect;
 import java.net.URI;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -16,7 +17,25 @@ import org.jspecify.annotations.Nullable;
  * @param unmetered whether it costs money all the same
  */
 record Endpoint(String path, @Nullable Dialect dialect, boolean unmetered) {
-    private static final Pattern ASKS_FOR_BETA = Pattern.compile("(^|&)beta=true(&|$)");
+    /** Of the agent's query, only what Claude Code needs is kept. */
+    static final List<String> KEPT_PARAMETERS = List.of("beta=true");
+
+    static final List<Rule> RULES = List.of(
+            new Rule("POST", "/responses(/compact)?", Dialect.RESPONSES, false),
+            new Rule("POST", "/chat/completions", Dialect.CHAT_COMPLETIONS, false),
+            new Rule("POST", "/messages", Dialect.MESSAGES, false),
+            new Rule("POST", "/messages/count_tokens", null, false),
+            new Rule("GET", "/models", null, false),
+            // Agents' own tools.
+            new Rule("POST", "/(images/generations|images/edits|videos/generations|alpha/search)", null, true),
+            new Rule("GET", "/videos/[A-Za-z0-9_-]{1,128}", null, true));
+
+    /** @param paths in what Java's and Python's patterns share */
+    record Rule(String method, Pattern paths, @Nullable Dialect dialect, boolean unmetered) {
+        Rule(String method, String paths, @Nullable Dialect dialect, boolean unmetered) {
+            this(method, Pattern.compile(paths), dialect, unmetered);
+        }
+    }
 
     /** By the path as it was sent, which is never decoded: no other spelling of it passes. */
     static Optional<Endpoint> of(String method, String rawPath) {
@@ -24,35 +43,28 @@ record Endpoint(String path, @Nullable Dialect dialect, boolean unmetered) {
             return Optional.empty();
         }
         String path = rawPath.substring(KeyHolder.BASE_PATH.length());
-        return Optional.ofNullable(
-                switch (method + " " + path) {
-                    case "POST /responses", "POST /responses/compact" -> new Endpoint(path, Dialect.RESPONSES, false);
-                    case "POST /chat/completions" -> new Endpoint(path, Dialect.CHAT_COMPLETIONS, false);
-                    case "POST /messages" -> new Endpoint(path, Dialect.MESSAGES, false);
-                    case "POST /messages/count_tokens", "GET /models" -> new Endpoint(path, null, false);
-                    // Agents' own tools.
-                    case "POST /images/generations",
-                            "POST /images/edits",
-                            "POST /videos/generations",
-                            "POST /alpha/search" -> new Endpoint(path, null, true);
-                    default ->
-                        method.equals("GET") && path.matches("/videos/[\\w-]{1,128}")
-                                ? new Endpoint(path, null, true)
-                                : null;
-                });
+        return RULES.stream()
+                .filter(rule -> rule.method().equals(method)
+                        && rule.paths().matcher(path).matches())
+                .findFirst()
+                .map(rule -> new Endpoint(path, rule.dialect(), rule.unmetered()));
     }
 
-    /** The path and query to ask the model for. Of the agent's query, only what Claude Code needs is kept. */
-    String target(URI baseUrl, @Nullable String agentsQuery) {
+    /** What goes before a path that starts so. */
+    static String base(URI baseUrl, String pathStart) {
         String base = baseUrl.getRawPath().replaceFirst("/+$", "");
         // Anthropic's base URLs are written without the version.
-        String version = path.startsWith("/messages") && !base.endsWith("/v1") ? "/v1" : "";
+        return pathStart.startsWith("/messages") && !base.endsWith("/v1") ? base + "/v1" : base;
+    }
+
+    /** The path and query to ask the model for. */
+    String target(URI baseUrl, @Nullable String agentsQuery) {
         String query = Stream.concat(
                         Stream.ofNullable(baseUrl.getRawQuery()),
-                        Stream.ofNullable(agentsQuery)
-                                .filter(ASKS_FOR_BETA.asPredicate())
-                                .map(_ -> "beta=true"))
+                        KEPT_PARAMETERS.stream()
+                                .filter(kept ->
+                                        agentsQuery != null && ("&" + agentsQuery + "&").contains("&" + kept + "&")))
                 .collect(Collectors.joining("&"));
-        return base + version + path + (query.isEmpty() ? "" : "?" + query);
+        return base(baseUrl, path) + path + (query.isEmpty() ? "" : "?" + query);
     }
 }

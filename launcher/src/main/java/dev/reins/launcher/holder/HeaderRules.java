@@ -10,15 +10,15 @@ import java.util.regex.Pattern;
 final class HeaderRules {
     private static final String API_KEY = "x-api-key";
     private static final String BEARER = "Bearer ";
-    private static final String RETRY_AFTER_SECONDS = "5";
+    static final String RETRY_AFTER_SECONDS = "5";
 
     /** Those that the agents send. Some gateways take from others the host to which they send the key. */
-    private static final Pattern TO_MODEL = Pattern.compile(
+    static final Pattern TO_MODEL = Pattern.compile(
             "accept|content-(type|length|encoding)|user-agent|originator|version|openai-beta|x-app|x-client-request-id"
                     + "|(session|thread|conversation)[-_]id|(anthropic|x-(anthropic|claude|codex|grok|openai|stainless|xai))-[\\w-]+",
             Pattern.CASE_INSENSITIVE);
 
-    private static final Pattern NOT_TO_AGENT = Pattern.compile(
+    static final Pattern NOT_TO_AGENT = Pattern.compile(
             "connection|keep-alive|transfer-encoding|content-length|trailer|upgrade|proxy-.*|set-cookie|alt-svc",
             Pattern.CASE_INSENSITIVE);
 

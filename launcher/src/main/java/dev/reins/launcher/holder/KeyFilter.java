@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** Takes the key out of a stream. It holds back only an end that could be the key's start, so never a whole event. */
 final class KeyFilter {
     /** A shorter key is likely a word, such as "local", which the model must be free to write. */
-    private static final int MIN_KEY_CHARS = 16;
+    static final int MIN_KEY_CHARS = 16;
 
     private final @Nullable String key;
     private String held = "";

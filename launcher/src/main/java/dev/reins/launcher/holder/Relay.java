@@ -25,6 +25,8 @@ import java.util.SequencedSet;
 /** A holder's server: it lets through the model calls of agents that show a valid token, and answers nothing else. */
 final class Relay extends VerticleBase {
     static final String NO_PASS = "The key holder does not know this token, or its run is over.";
+    static final String NO_WEBSOCKET = "The key holder takes no WebSocket. Use HTTP.";
+    static final String UNKNOWN_CALL = "The key holder forwards model calls only.";
     static final int MAX_CONNECTIONS = 8192;
     static final int CHUNK_BYTES = 64 * 1024;
     static final int HEADER_BYTES = 64 * 1024;
@@ -96,9 +98,9 @@ final class Relay extends VerticleBase {
             refuse(response, 401, NO_PASS);
         } else if (request.headers().contains("upgrade", "websocket", true)) {
             // On which Codex goes over to HTTP at once.
-            refuse(response, 426, "The key holder takes no WebSocket. Use HTTP.");
+            refuse(response, 426, NO_WEBSOCKET);
         } else if (endpoint.isEmpty()) {
-            refuse(response, 404, "The key holder forwards model calls only.");
+            refuse(response, 404, UNKNOWN_CALL);
         } else if (endpoint.get().unmetered() && account.get().isCapped()) {
             refuse(
                     response,

@@ -43,11 +43,7 @@ public record Upstream(
 
     /** With the proxy and trust settings of this process, whose variables these are. */
     public static Upstream of(String baseUrl, @Nullable String key, Map<String, String> environment) {
-        if (key != null && !key.strip().matches("[ -~]+")) {
-            throw new Refusal(
-                    ErrorCode.MODEL_AUTH,
-                    "The model key cannot be sent, as it is not one line of ASCII. Correct it where the launcher reads it.");
-        }
+
         URI url = URI.create(baseUrl);
         List<String> certificates = Stream.concat(
                         Stream.of("SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS")
@@ -69,13 +65,33 @@ public record Upstream(
                         ? file
                         : Path.of(file).toAbsolutePath().toString());
         return new Upstream(
-                url, key == null ? null : key.strip(), proxy(url, environment).orElse(null), certificates, trustStore);
+                url,
+                key == null ? null : sendable(key),
+                proxy(url, environment).orElse(null),
+                certificates,
+                trustStore);
+    }
+
+    static String sendable(String key) {
+        if (!key.strip().matches("[ -~]+")) {
+            throw new Refusal(
+                    ErrorCode.MODEL_AUTH,
+                    "The model key cannot be sent, as it is not one line of ASCII. Correct it where the launcher reads it.");
+        }
+        return key.strip();
+    }
+
+    public static boolean isLoopback(URI url) {
+        return host(url).matches("localhost|127(\\.\\d+){3}|\\[::1]");
+    }
+
+    private static String host(URI url) {
+        return String.valueOf(url.getAuthority()).toLowerCase(Locale.ROOT).replaceFirst(":\\d*$", "");
     }
 
     private static Optional<URI> proxy(URI url, Map<String, String> environment) {
-        String host =
-                String.valueOf(url.getAuthority()).toLowerCase(Locale.ROOT).replaceFirst(":\\d*$", "");
-        boolean exempt = host.matches("localhost|127(\\.\\d+){3}|\\[::1]")
+        String host = host(url);
+        boolean exempt = isLoopback(url)
                 || variable("no_proxy", environment).stream()
                         .flatMap(list -> Stream.of(list.toLowerCase(Locale.ROOT).split("[,\\s]+")))
                         .map(entry -> entry.replaceFirst("^\\*?\\.", ""))

@@ -71,6 +71,11 @@ final class AgentStep {
                                     + run.progress()
                                             .held()
                                             .map(held -> "-" + held.passId())
+                                            .or(() -> run.progress()
+                                                    .guarded()
+                                                    .map(guarded -> "-"
+                                                            + URI.create(guarded.url())
+                                                                    .getPort()))
                                             .orElse(""),
                             null,
                             setupDeadline,
@@ -98,7 +103,7 @@ final class AgentStep {
                             new ModelProbe(
                                     run.sandbox(),
                                     filter.get(),
-                                    URI.create(model.baseUrl()),
+                                    URI.create(model.servedBy()),
                                     run.request().env()))
                     .during(agent);
         } else {

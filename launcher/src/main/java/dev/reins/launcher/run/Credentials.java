@@ -4,6 +4,7 @@ import dev.reins.harnesses.Harness;
 import dev.reins.launcher.LauncherSettings;
 import dev.reins.launcher.holder.Grant;
 import dev.reins.launcher.holder.Pass;
+import dev.reins.launcher.holder.Upstream;
 import dev.reins.launcher.secrets.Masker;
 import dev.reins.launcher.secrets.ModelKey;
 import dev.reins.launcher.secrets.Vault;
@@ -11,6 +12,7 @@ import dev.reins.schemas.Assignment;
 import dev.reins.schemas.Heritage;
 import dev.reins.schemas.Publishing;
 import dev.reins.schemas.Refusal;
+import dev.reins.schemas.RunKey;
 import dev.reins.schemas.RunRequest;
 import java.io.IOException;
 import java.util.HashMap;
@@ -28,7 +30,8 @@ import org.jspecify.annotations.Nullable;
  * @param gitTokens those of the source and the skill packs, by the secret's name
  * @param earlier those of the thread's earlier runs, which this one is not given but may come across
  * @param publishToken never given to a job, not even as something to search for
- * @param modelToken what the agent shows a key holder, if it has one
+ * @param modelToken what the agent shows the launcher's key holder, if it has one
+ * @param guardToken what it shows one in its sandbox
  */
 record Credentials(
         Map<String, String> variables,
@@ -36,9 +39,11 @@ record Credentials(
         List<String> earlier,
         @Nullable String publishToken,
         @Nullable String modelKey,
-        String modelToken) {
-    static Credentials resolve(String tenant, Assignment assignment, Progress progress, LauncherSettings settings)
+        String modelToken,
+        String guardToken) {
+    static Credentials resolve(RunKey key, Assignment assignment, Progress progress, LauncherSettings settings)
             throws IOException {
+        String tenant = key.tenant();
         RunRequest request = assignment.request();
         Vault vault = settings.vault();
         Map<String, String> variables = new HashMap<>();
@@ -58,13 +63,15 @@ record Credentials(
         if (publishToken != null && (variables.containsValue(publishToken) || earlier.contains(publishToken))) {
             throw Publishing.tokenInReach("the secrets of this run or of its thread");
         }
+        String modelKey = modelKey(request, progress.agent().harness(), settings);
         return new Credentials(
                 variables,
                 gitTokens,
                 earlier,
                 publishToken,
-                modelKey(request, progress.agent().harness(), settings),
-                modelToken(progress));
+                modelKey,
+                modelToken(progress),
+                modelKey == null ? Upstream.NO_KEY : GuardedKey.token(key, modelKey));
     }
 
     private static String modelToken(Progress progress) throws IOException {
@@ -111,15 +118,25 @@ record Credentials(
                         gitTokens.values().stream(),
                         earlier.stream(),
                         Stream.ofNullable(publishToken),
-                        modelKey == null ? Stream.<String>empty() : Stream.of(modelKey, modelToken))
+                        modelKey == null ? Stream.<String>empty() : Stream.of(modelKey, modelToken, guardToken))
                 .flatMap(values -> values)
                 .toList());
     }
 
+    /** What the agent is given as its key. */
+    @Nullable
+    String agentsKey(Progress progress) {
+        return progress.held().isPresent() ? modelToken : progress.guarded().isPresent() ? guardToken : modelKey;
+    }
+
     /** What an agent has been given. A job that searches for more would show it to programs that the agent may have replaced. */
-    Credentials givenToAgent(boolean isKeyHeld) {
-        return new Credentials(
-                variables, Map.of(), earlier, null, isKeyHeld && modelKey != null ? modelToken : modelKey, modelToken);
+    Masker givenToAgent(Progress progress) {
+        return new Masker(Stream.of(
+                        variables.values().stream(),
+                        earlier.stream(),
+                        Stream.ofNullable(modelKey == null ? null : agentsKey(progress)))
+                .flatMap(values -> values)
+                .toList());
     }
 
     @Override

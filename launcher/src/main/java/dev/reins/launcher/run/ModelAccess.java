@@ -45,12 +45,9 @@ final class ModelAccess {
         Optional<Note.Held> held = run.progress().held();
         boolean inReach = held.isPresent() && held.get().pass().grant().isPresent();
         if (!inReach && run.progress().beganAt(AgentStep.STEP).isEmpty()) {
-            Optional<HostRoute> route = route();
-            if (route.isPresent()) {
-                admit(route.get());
-            }
+            findHolder();
         }
-        String url = run.progress().held().map(Note.Held::url).orElseGet(this::baseUrl);
+        String url = run.progress().holderUrl().orElseGet(this::baseUrl);
         return new Placement.Model(
                 url,
                 run.request().model() != null ? run.request().model() : settings.model(),
@@ -59,9 +56,7 @@ final class ModelAccess {
 
     /** What the agent is given as its key. */
     String key() {
-        return run.progress().held().isPresent()
-                ? run.credentials().modelToken()
-                : requireNonNullElse(run.credentials().modelKey(), Upstream.NO_KEY);
+        return requireNonNullElse(run.credentials().agentsKey(run.progress()), Upstream.NO_KEY);
     }
 
     /** Keeps the agent's calls to the holder away from a proxy that the run has for other traffic. */
@@ -70,9 +65,9 @@ final class ModelAccess {
         boolean proxied = Stream.concat(env.keySet().stream(), run.request().secrets().stream())
                 .anyMatch(name -> name.matches("(?i)(https?|all)_proxy"));
         Optional<String> host = run.progress()
-                .held()
+                .holderUrl()
                 .filter(_ -> proxied)
-                .map(held -> URI.create(held.url()).getHost());
+                .map(url -> URI.create(url).getHost());
         if (host.isEmpty()) {
             return Map.of();
         }
@@ -87,23 +82,44 @@ final class ModelAccess {
         holder.revive(requiredRoute().listenOn(), upstream());
     }
 
-    private Optional<HostRoute> route() throws IOException {
+    private void findHolder() throws IOException, InterruptedException {
         if (scripted
                 || run.request().limits().capsSpending()
                 || run.progress().held().isPresent()) {
-            return Optional.of(requiredRoute());
-        }
-        try {
-            return settings.usesKeyHolder() ? run.provider().hostRoute() : Optional.empty();
-        } catch (SandboxRefusal noRoute) {
-            if (run.credentials().modelKey() != null) {
-                throw new Refusal(
-                        ErrorCode.UNAVAILABLE,
-                        "The sandbox cannot reach a key holder. %s To give the agent the key itself, set models.%s.keyHolder to false."
-                                .formatted(noRoute.getMessage(), run.harness().name()));
+            admit(requiredRoute());
+        } else if (settings.usesKeyHolder() || run.progress().guarded().isPresent()) {
+            Optional<HostRoute> route;
+            try {
+                route = run.provider().hostRoute();
+            } catch (SandboxRefusal noRoute) {
+                guardOrWithhold(noRoute);
+                return;
             }
-            return Optional.empty();
+            if (route.isPresent()) {
+                admit(route.get());
+            } else {
+                guard();
+            }
         }
+    }
+
+    private void guardOrWithhold(SandboxRefusal noRoute) throws IOException, InterruptedException {
+        // With no network it could call nothing. And its loopback is the sandbox's, where the agent could listen for
+        // the key.
+        boolean mayReachModel =
+                noRoute.kind() != SandboxRefusal.Kind.UNSUPPORTED && !Upstream.isLoopback(URI.create(baseUrl()));
+        if (run.credentials().modelKey() != null && !(mayReachModel && guard())) {
+            throw new Refusal(
+                    ErrorCode.UNAVAILABLE,
+                    "The sandbox cannot reach a key holder. %s To give the agent the key itself, set models.%s.keyHolder to false."
+                            .formatted(noRoute.getMessage(), run.harness().name()));
+        }
+    }
+
+    /** An heir starts it anew if the agent has not begun, since the sandbox may have been stopped meanwhile. */
+    private boolean guard() throws IOException, InterruptedException {
+        String key = run.credentials().modelKey();
+        return key != null && GuardedKey.hold(run, URI.create(baseUrl()), key);
     }
 
     private HostRoute requiredRoute() throws IOException {

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(value = Note.Excused.class, name = "excused"),
     @JsonSubTypes.Type(value = Note.Leased.class, name = "leased"),
     @JsonSubTypes.Type(value = Note.Held.class, name = "held"),
+    @JsonSubTypes.Type(value = Note.Guarded.class, name = "guarded"),
     @JsonSubTypes.Type(value = Note.Metered.class, name = "metered"),
     @JsonSubTypes.Type(value = Note.Began.class, name = "began"),
     @JsonSubTypes.Type(value = Note.Stopping.class, name = "stopping"),
@@ -92,6 +93,9 @@ sealed interface Note {
             return holder().pass(passId);
         }
     }
+
+    /** The agent calls its model at this URL, through a key holder in its own sandbox. */
+    record Guarded(String url) implements Note {}
 
     /** All that the key holder counted. */
     record Metered(Usage usage) implements Note {}

@@ -96,10 +96,8 @@ final class PatchStep {
                         List.of("diff", store(run), from, "reins-" + UUID.randomUUID()),
                         ArtifactPatterns.of(run.request())),
                 Map.of(),
-                PatchInput.secrets(run.credentials()
-                        .givenToAgent(run.progress().held().isPresent())
-                        .masker()
-                        .spellings()),
+                PatchInput.secrets(
+                        run.credentials().givenToAgent(run.progress()).spellings()),
                 inline ? PatchInput.startingFiles(files) : new byte[0],
                 false,
                 List.of(),

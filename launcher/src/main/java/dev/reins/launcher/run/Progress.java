@@ -46,6 +46,7 @@ final class Progress {
     private final List<String> triedSnapshots = new ArrayList<>();
     private Note.@Nullable Placed placed;
     private Note.@Nullable Held held;
+    private Note.@Nullable Guarded guarded;
     private @Nullable Usage metered;
     private Note.@Nullable Halted halted;
     private StatusChange status = StatusChange.to(RunStatus.PREPARING, null);
@@ -104,7 +105,11 @@ final class Progress {
                 }
             }
             case Note.Leased _ -> {}
-            case Note.Held holder -> held = holder;
+            case Note.Held holder -> {
+                held = holder;
+                guarded = null;
+            }
+            case Note.Guarded holder -> guarded = holder;
             case Note.Metered(Usage usage) -> metered = usage;
             case Note.Stopping stop -> stoppedSteps.put(lastStep, stop);
             case Note.Ended(String step, int status) -> {
@@ -198,6 +203,15 @@ final class Progress {
 
     Optional<Note.Held> held() {
         return Optional.ofNullable(held);
+    }
+
+    Optional<Note.Guarded> guarded() {
+        return Optional.ofNullable(guarded);
+    }
+
+    /** Of the key holder that the agent calls, wherever it runs. */
+    Optional<String> holderUrl() {
+        return held().map(Note.Held::url).or(() -> guarded().map(Note.Guarded::url));
     }
 
     Optional<Usage> metered() {

@@ -180,6 +180,7 @@ public final class RunDriver {
         if (progress.halted().isEmpty()) {
             attempt(log, () -> work(run));
         }
+        GuardedKey.release(run);
         if (progress.beganAt(AgentStep.STEP).isPresent()) {
             PatchStep.save(run);
         }
@@ -194,7 +195,7 @@ public final class RunDriver {
 
     private RunContext open(RunLog log) throws IOException, InterruptedException {
         Harness harness = log.progress().agent().harness();
-        Credentials credentials = Credentials.resolve(key.tenant(), assignment, log.progress(), services.settings());
+        Credentials credentials = Credentials.resolve(key, assignment, log.progress(), services.settings());
         masker = credentials.masker();
         SandboxProvider provider = lodging.provider();
         if (log.progress().place().isEmpty()) {

@@ -4,6 +4,7 @@ import static dev.reins.sandboxes.daytona.Http.escape;
 import static io.vertx.core.http.HttpMethod.DELETE;
 import static io.vertx.core.http.HttpMethod.GET;
 import static io.vertx.core.http.HttpMethod.POST;
+import static io.vertx.core.http.HttpMethod.PUT;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.reins.sandboxes.RegistryLogin;
@@ -133,6 +134,10 @@ public final class DaytonaClient implements AutoCloseable {
     /** Frees the name at once. The sandbox is gone when its id is no longer found. */
     public void deleteSandbox(String idOrName) throws IOException {
         unlessMissing(DELETE, "/sandbox/" + escape(idOrName));
+    }
+
+    void replaceLabels(String id, Map<String, String> labels) throws IOException {
+        call(PUT, "/sandbox/%s/labels".formatted(escape(id)), Map.of("labels", labels));
     }
 
     /** Resets the clock of auto-stop. False if the sandbox is gone. */

@@ -123,7 +123,7 @@ public final class DaytonaProvider implements SandboxProvider {
         return Refusals.explaining(() -> {
             SandboxInfo sandbox = lifecycle.create(describe(place, spec), Labels.identity(place));
             keepAlive.hold(place, sandbox.id(), token);
-            return RemoteSandbox.create(new DaytonaBox(client, sandbox), place, token, options(sandbox));
+            return introduced(RemoteSandbox.create(new DaytonaBox(client, sandbox), place, token, options(sandbox)));
         });
     }
 
@@ -166,7 +166,9 @@ public final class DaytonaProvider implements SandboxProvider {
                 return Optional.empty();
             }
             keepAlive.hold(place, found.get().id(), token);
-            return RemoteSandbox.find(new DaytonaBox(client, found.get()), place, token, options(found.get()));
+            Optional<Sandbox> taken =
+                    RemoteSandbox.find(new DaytonaBox(client, found.get()), place, token, options(found.get()));
+            return taken.isPresent() ? Optional.of(introduced(taken.get())) : taken;
         });
     }
 
@@ -194,8 +196,16 @@ public final class DaytonaProvider implements SandboxProvider {
         });
     }
 
-    private static BoxOptions options(SandboxInfo sandbox) {
-        return BoxOptions.DEFAULT.withVolume(sandbox.mounts().isEmpty() ? null : DaytonaVolumes.MOUNT_PATH);
+    /** Has its {@link GuardLabel} written, if that is due, before any job can run. */
+    private static Sandbox introduced(Sandbox sandbox) throws IOException {
+        sandbox.guard();
+        return sandbox;
+    }
+
+    private BoxOptions options(SandboxInfo sandbox) {
+        return BoxOptions.DEFAULT
+                .withGuardTrust(new GuardLabel(client, sandbox))
+                .withVolume(sandbox.mounts().isEmpty() ? null : DaytonaVolumes.MOUNT_PATH);
     }
 
     @Override

@@ -9,6 +9,8 @@ final class Labels {
 
     /** The warm snapshot that a sandbox started from. */
     static final String WARM = "reins.warm";
+    /** The public key of a sandbox's guard. */
+    static final String GUARD = "reins.guard";
 
     static final Map<String, String> EVERY_SANDBOX = Map.of(ROLE, "sandbox");
     static final Map<String, String> JANITOR = Map.of(ROLE, "janitor");

@@ -11,6 +11,7 @@ import dev.reins.sandboxes.Visitor;
 import dev.reins.sandboxes.Volumes;
 import dev.reins.sandboxes.docker.Containers.Container;
 import dev.reins.sandboxes.remote.BoxOptions;
+import dev.reins.sandboxes.remote.GuardTrust;
 import dev.reins.sandboxes.remote.RemoteSandbox;
 import dev.reins.sandboxes.remote.RemoteVisitor;
 import java.io.IOException;
@@ -126,10 +127,16 @@ public final class DockerProvider implements SandboxProvider {
         return new Containers.Plan(
                 image.id(),
                 Map.of(
-                        Labels.SANDBOX, name,
-                        Labels.USER, image.user(),
-                        Labels.BASE_BYTES, Long.toString(image.baseBytes()),
-                        Labels.STORE, Objects.requireNonNullElse(store, "")),
+                        Labels.SANDBOX,
+                        name,
+                        Labels.USER,
+                        image.user(),
+                        Labels.CONFIGURED,
+                        Boolean.toString(spec.image() == null || spec.image().equals(settings.image())),
+                        Labels.BASE_BYTES,
+                        Long.toString(image.baseBytes()),
+                        Labels.STORE,
+                        Objects.requireNonNullElse(store, "")),
                 store == null ? List.of(ToolShelf.READ_ONLY) : List.of(ToolShelf.READ_ONLY, volumes.bind(store)));
     }
 
@@ -160,6 +167,11 @@ public final class DockerProvider implements SandboxProvider {
     private BoxOptions options(Container container) {
         return BoxOptions.DEFAULT
                 .asSealed()
+                // Scripts reach it as root, by a way that no job can come between.
+                .withGuardTrust(
+                        Boolean.parseBoolean(container.label(Labels.CONFIGURED))
+                                ? GuardTrust.Question::ask
+                                : GuardTrust.NONE)
                 .withImageUser(container.label(Labels.USER))
                 .withVolume(container.label(Labels.STORE).isEmpty() ? null : DockerVolumes.MOUNT)
                 .withTools((_, tool, _) -> tools.supply(tool));

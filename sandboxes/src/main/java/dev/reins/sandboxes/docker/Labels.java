@@ -9,6 +9,9 @@ final class Labels {
     /** On a container and its snapshots: the size of the image that they came from. */
     static final String BASE_BYTES = "dev.reins.base-bytes";
 
+    /** On a container: whether its image was the operator's choice. A request's own could feign a guard. */
+    static final String CONFIGURED = "dev.reins.configured-image";
+
     static final String SNAPSHOT = "dev.reins.snapshot";
     static final String STORE = "dev.reins.store";
     static final String TOOLS = "dev.reins.tools";

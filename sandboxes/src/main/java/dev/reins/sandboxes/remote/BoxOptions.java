@@ -15,23 +15,27 @@ import org.jspecify.annotations.Nullable;
  *     commands for anyone. Only then can its workspace be read-only
  */
 public record BoxOptions(
-        @Nullable String imageUser, @Nullable String volume, ToolSupply tools, boolean sealed) {
-    public static final BoxOptions DEFAULT = new BoxOptions(null, null, Tools::install, false);
+        @Nullable String imageUser, @Nullable String volume, ToolSupply tools, boolean sealed, GuardTrust guardTrust) {
+    public static final BoxOptions DEFAULT = new BoxOptions(null, null, Tools::install, false, GuardTrust.NONE);
 
     public BoxOptions withImageUser(@Nullable String user) {
-        return new BoxOptions(user, volume, tools, sealed);
+        return new BoxOptions(user, volume, tools, sealed, guardTrust);
     }
 
     public BoxOptions withVolume(@Nullable String mountPath) {
-        return new BoxOptions(imageUser, mountPath, tools, sealed);
+        return new BoxOptions(imageUser, mountPath, tools, sealed, guardTrust);
     }
 
     public BoxOptions withTools(ToolSupply supply) {
-        return new BoxOptions(imageUser, volume, supply, sealed);
+        return new BoxOptions(imageUser, volume, supply, sealed, guardTrust);
     }
 
     public BoxOptions asSealed() {
-        return new BoxOptions(imageUser, volume, tools, true);
+        return new BoxOptions(imageUser, volume, tools, true, guardTrust);
+    }
+
+    public BoxOptions withGuardTrust(GuardTrust trust) {
+        return new BoxOptions(imageUser, volume, tools, sealed, trust);
     }
 
     @FunctionalInterface

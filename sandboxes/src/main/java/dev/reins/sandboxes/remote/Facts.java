@@ -13,12 +13,14 @@ import java.util.regex.Pattern;
  * What take.sh tells of a box.
  *
  * @param root whether scripts can be root
+ * @param guarded whether the image has the second user, and jobs run as the user who may call on it
  * @param base the directory of the spools and the fence
  * @param bundled the harnesses and programs that it has of Reins's own image
  * @param imageEnv the image's ENV, without what describes the provider's own shell
  */
 record Facts(
         boolean root,
+        boolean guarded,
         Script.Rise rise,
         String base,
         String user,
@@ -37,6 +39,7 @@ record Facts(
         boolean root = Boolean.parseBoolean(fact(report, "root"));
         return new Facts(
                 root,
+                report.has("guarded"),
                 root && !fact(report, "scripts_uid").equals("0") ? Script.Rise.SUDO : Script.Rise.NONE,
                 fact(report, "base"),
                 fact(report, "user"),

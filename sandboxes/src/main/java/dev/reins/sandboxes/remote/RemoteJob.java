@@ -13,7 +13,9 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** A job under supervisor.sh in a box. It has no state but its spool, and each method is one call. */
 record RemoteJob(RemoteSandbox sandbox, String name) implements Job {
@@ -25,7 +27,10 @@ record RemoteJob(RemoteSandbox sandbox, String name) implements Job {
         String mark = Supervisor.mark(Path.of(facts.base()), name);
         String launch = Base64.getEncoder()
                 .encodeToString(Supervisor.launch(
-                        spec, facts.workspace(), facts.env(spec.restraints().asRoot()), mark));
+                        facts.guarded() && spec.restraints().asRoot() ? withProxiesOnly(spec) : spec,
+                        facts.workspace(),
+                        facts.env(spec.restraints().asRoot()),
+                        mark));
         Script script = script("start")
                 .withArguments(Supervisor.command(
                         spool.resolve("supervisor.sh"), spool, mark, spec, false, wrapper(spec.restraints())));
@@ -106,17 +111,40 @@ record RemoteJob(RemoteSandbox sandbox, String name) implements Job {
                     "A read-only workspace needs an isolation that this provider lacks: any process in its "
                             + "sandboxes can have the provider's daemon act for it. Use local or docker, or leave readOnly out.");
         }
-        if (!sandbox.facts().root() && (restraints.asRoot() || restraints.needsIsolation())) {
+        // The image that has the guard lets its user write the files under /etc that harnesses ask for.
+        boolean needsRoot = restraints.asRoot()
+                || restraints.readOnlyWorkspace()
+                || (!restraints.etcFiles().isEmpty() && !sandbox.facts().guarded());
+        if (needsRoot && !sandbox.facts().root()) {
             throw new SandboxRefusal(
                     SandboxRefusal.Kind.UNSUPPORTED,
                     ("%s needs root in the sandbox, and its user %s has no passwordless sudo. "
-                                    + "Use an image or snapshot whose user has it, or whose USER is root.")
+                                    + "Use an image or snapshot whose user has it, or whose USER is root%s.")
                             .formatted(
                                     restraints.asRoot()
                                             ? "Installing packages"
                                             : "The isolation that this policy asks for",
-                                    sandbox.facts().user()));
+                                    sandbox.facts().user(),
+                                    restraints.asRoot()
+                                            ? ", or build the packages into this one and leave workspace.packages out"
+                                            : ""));
         }
+    }
+
+    /** Other variables, such as APT_CONFIG, would let a request run what it likes as root, and so get past the guard. */
+    private static JobSpec withProxiesOnly(JobSpec spec) {
+        Map<String, String> env = new HashMap<>(spec.env());
+        env.keySet().removeIf(name -> !name.matches("(?i)(https?|no)_proxy"));
+        return new JobSpec(
+                spec.argv(),
+                env,
+                spec.secrets(),
+                spec.stdin(),
+                spec.interactive(),
+                spec.tools(),
+                spec.maxOutputBytes(),
+                spec.stopGrace(),
+                spec.restraints());
     }
 
     private List<String> wrapper(Restraints restraints) {

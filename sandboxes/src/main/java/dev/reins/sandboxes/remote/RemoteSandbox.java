@@ -2,6 +2,7 @@ package dev.reins.sandboxes.remote;
 
 import dev.reins.sandboxes.Download;
 import dev.reins.sandboxes.FencingToken;
+import dev.reins.sandboxes.Guard;
 import dev.reins.sandboxes.Job;
 import dev.reins.sandboxes.Sandbox;
 import dev.reins.sandboxes.SandboxFile;
@@ -174,6 +175,11 @@ public final class RemoteSandbox implements Sandbox {
         try (var scratch = Scratch.make()) {
             return work.in(scratch.directory());
         }
+    }
+
+    @Override
+    public Optional<Guard> guard() throws IOException {
+        return RemoteGuard.of(this);
     }
 
     @Override

@@ -38,6 +38,10 @@ record Shell(Box box, Script.Rise rise, Duration deadline) {
         return repeat(purpose, () -> box.run(script.text(rise), deadline));
     }
 
+    Report runWithSecret(String purpose, Script script, String line) throws IOException {
+        return repeat(purpose, () -> box.runWithSecret(script.text(rise), line, deadline));
+    }
+
     /** Sends an archive along: inside the script if it is small, so that it costs no call. */
     Report run(String purpose, Script script, Archive archive, @Nullable String secretLine) throws IOException {
         return repeat(purpose, () -> {

@@ -170,6 +170,24 @@ as_owner() {
   "$@"
 }
 
+# ask_guard WORD AS_USER...: what it starts must not keep the lock.
+ask_guard() {
+  word=$1
+  shift
+  hold
+  "$@" sudo -n -u guard -g guard-keys /opt/reins/guard/launch "$word" 9>&-
+}
+
+# The guard keeps nothing from a user who may use sudo for anything.
+guard_identity() { "$@" sudo -n true >/dev/null 2>&1 || ask_guard identity "$@"; }
+
+guard_hold() {
+  order=$(head -n 1)
+  printf '%s\n' "$order" | ask_guard hold "$@"
+}
+
+guard_release() { ask_guard release "$@"; }
+
 list_jobs() {
   for spool in "$base"/jobs/*/stdout "$base"/jobs/.*/stdout; do
     [ ! -e "$spool" ] || { spool=${spool%/stdout} && echo "@job ${spool##*/}"; }

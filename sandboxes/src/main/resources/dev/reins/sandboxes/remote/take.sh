@@ -77,6 +77,11 @@ prepare() {
   mkdir -m 711 "$base/jobs"
   printf '@%s %s\n' root "$root" base "$base" user "$user" uid "$uid" gid "$gid" home "$home" workspace "$workspace" \
     architecture "$(uname -m)" >"$base/facts"
+  if [ "$user" = agent ] && [ -x /opt/reins/guard/launch ]; then
+    echo @guarded >>"$base/facts"
+    # That image lends its user this directory for where there is no root.
+    ! "$root" || [ ! -d /etc/codex ] || chown 0:0 /etc/codex
+  fi
   : >"$base/owner-$turn-$epoch"
   echo "$name" >"$base/name"
 }
