@@ -1,6 +1,9 @@
 import { execFileSync } from 'node:child_process'
 import { chromium } from 'playwright-core'
 
+/** The `aliases` by which a launcher's signed URLs work. */
+export const LAUNCHER_NAMES = { localhost: '127.0.0.1', '*.localhost': '127.0.0.1' }
+
 /** The machine's Chromium, which can reach only loopback. `aliases` gives host names a loopback address and port. */
 export function launch(aliases = {}) {
   const rules = Object.entries(aliases).map(([host, address]) => `MAP ${host} ${address}, `)

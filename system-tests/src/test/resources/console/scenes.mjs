@@ -5,14 +5,14 @@ import assert from 'node:assert/strict'
 import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
 import { setTimeout as pause } from 'node:timers/promises'
-import { launch } from './chromium.mjs'
+import { LAUNCHER_NAMES, launch } from './chromium.mjs'
 
 const { LINK, OTHER_URL, OTHER_TOKEN } = process.env
 const [home, token] = LINK.split('#token=')
 const MARKUP = '<img src=x onerror=alert(1)>'
 const PATIENCE_MS = 60_000
 
-const browser = await launch()
+const browser = await launch(LAUNCHER_NAMES)
 const context = await browser.newContext()
 context.setDefaultTimeout(PATIENCE_MS)
 /** Whatever a page logs as an error, throws, or opens as a dialog. */
@@ -215,6 +215,30 @@ async function lookAtArtifacts() {
   assert.equal(readFileSync(await saved.path(), 'utf8'), `${MARKUP}\n`)
 }
 
+async function browseFiles() {
+  const name = `${MARKUP} #1?%41.html`
+  const script = 'mkdir -p out.pdf/empty; echo "$1" >"out.pdf/$1"; echo made; sleep 600'
+  const { runId } = JSON.parse(await api('runs', { harness: 'exec', command: ['sh', '-c', script, 'sh', name] }))
+  await page.goto(`${home}#/runs/${runId}/journal`)
+  await see('.entry[data-kind=stdout]', 'made')
+  await open('Files')
+  await open('out.pdf')
+  await see('.listing', 'empty')
+  assert.deepEqual(await texts('.listing .name'), ['empty', name])
+  await open(name)
+  await see('.empty', 'No preview')
+  assert.equal(await page.locator('main :is(img, iframe)').count(), 0)
+  const [saved] = await Promise.all([page.waitForEvent('download'), press(`Download ${name}`)])
+  assert.equal(readFileSync(await saved.path(), 'utf8'), `${name}\n`)
+
+  await open('Browser')
+  await press('Show the browser')
+  await see('.empty', 'Not in this sandbox')
+  excuse(/status of 400/)
+  await api(`runs/${runId}/cancel`, {})
+  await see('.empty', 'The sandbox is gone')
+}
+
 try {
   for (const scene of [
     signIn,
@@ -225,6 +249,7 @@ try {
     moveThroughALongJournal,
     pageThroughManySteps,
     lookAtArtifacts,
+    browseFiles,
   ]) {
     console.log(scene.name)
     await scene()

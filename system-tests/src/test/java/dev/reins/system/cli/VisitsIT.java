@@ -1,5 +1,9 @@
 package dev.reins.system.cli;
 
+import java.util.List;
+
+import dev.reins.system.fixture.Gate;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -73,6 +77,24 @@ class VisitsIT {
 
             Answer own = answering(kafka, id, "own", api.url() + "/a", () -> api.post(run + "/services/own", ""));
             assertThat(own.problem(500, "internal")).contains("services.url");
+        }
+    }
+
+    @Test
+    void filesAreListedAndSavedWholeOrNotAtAll(@TempDir Path home) throws Exception {
+        try (var gate = new Gate()) {
+            String script = "mkdir docs; echo one >'docs/a #1+'; echo $API_TOKEN >$'key\\e[2J'; " + gate.pass();
+            String id = api.submit(Request.shell(script).with("secrets", List.of("API_TOKEN")));
+            gate.awaitArrival();
+            Cli cli = cli(home);
+
+            assertThat(cli.run("files", id).exited(0).out()).contains(" docs/\n", " B  key").doesNotContain("\033");
+            assertThat(cli.run("files", id, "docs/a #1+", "-o", "out").exited(0).out()).isEqualTo("out/a #1+\n");
+            assertThat(cli.shell(home, "cat out/*").out()).isEqualTo("one\n");
+            assertThat(cli.run("files", id, "docs/a #1+", "-o", "out").exited(2).err()).contains("--force");
+            assertThat(cli.run("files", id, "key\033[2J", "-o", "none").exited(2).err()).contains("secrets");
+            assertThat(home.resolve("none")).isEmptyDirectory();
+            reader(id).get("/v1/runs/" + id + "/files/docs").expect(200);
         }
     }
 

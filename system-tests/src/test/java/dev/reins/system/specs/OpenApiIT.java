@@ -30,6 +30,7 @@ class OpenApiIT {
             .with("policy.commands", Map.of("ask", List.of("echo *"), "deny", List.of("sudo *")))
             .with("expect.schema.type", "object")
             .with("labels.kind", "described")
+.with("workspace.files", List.of(Map.of("path", "a.txt", "content", "")))
             .with("artifacts", List.of("a.txt"));
     private final Map<String, String> values = new HashMap<>(
             Map.of("id", request.id(), "path", "a.txt", "file", "preact.js", "name", "editor", "approvalId", "none"));
@@ -50,6 +51,10 @@ class OpenApiIT {
         call("GET /v1/runs/{id}", "", 200);
         call("GET /v1/runs/{id}/patch", "", 409);
         call("DELETE /v1/runs/{id}", "", 409);
+        call("GET /v1/runs/{id}/files/{path}", "", 302);
+        values.put("path", "");
+        call("GET /v1/runs/{id}/files/{path}", "", 200);
+        values.put("path", "a.txt");
         values.put("approvalId", waiting.at("/approvals/0/id").asText());
         call("POST /v1/runs/{id}/approvals/{approvalId}", "{\"allow\": true}", 202);
         api.awaitEnd(request.id(), "succeeded");
