@@ -58,6 +58,8 @@ let documentUrl
 async function readADocument() {
   await page.goto(`${GATEWAY}/#token=${TOKEN}`)
   await page.goto(`${GATEWAY}/#/runs/${RUN}/files`)
+  await page.locator('.listing').waitFor()
+  await page.screenshot({ path: 'screens/listing.png' })
   await open('docs')
   await open('tides.docx')
   documentUrl = await frame.getAttribute('src')

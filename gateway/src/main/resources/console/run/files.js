@@ -88,7 +88,7 @@ function content(runId, names, { entries, truncated, url }) {
 /** Browsers show no PDF in a sandboxed frame. The launcher serves this URL only as a PDF, and on another origin. */
 function Preview({ runId, names }) {
   const { value, error, reload } = useLoad((signal) => visit(runId, names, { asPdf: true, signal }), runId)
-  if (error) return refused(error, reload)
+  if (error) return refused(error, reload, 'No preview')
   return value
     ? h('iframe', { class: 'screen', src: value.url, title: spelt(names.at(-1)) })
     : underWay('Preparing the preview…')

@@ -23,10 +23,10 @@ export function withoutSandbox({ status, finishedAt, threadId }) {
   )
 }
 
-/** @type {(error: Error & { code?: string }, retry: () => void) => import('preact').VNode} */
-export const refused = (error, retry) =>
-  TITLES.has(error.code)
-    ? empty(TITLES.get(error.code), el('p', worded(error.message)), button('Try again', retry))
+/** @type {(error: Error & { code?: string }, retry: () => void, title?: string) => import('preact').VNode} */
+export const refused = (error, retry, title = TITLES.get(error.code)) =>
+  title
+    ? empty(title, el('p', worded(error.message)), button('Try again', retry))
     : el('div.padded', problem(error, retry))
 
 /** @param {string} text */
