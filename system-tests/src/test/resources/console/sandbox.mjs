@@ -12,7 +12,6 @@ const DOCUMENT_COLOUR = [0, 255, 0]
 const browser = await launch(LAUNCHER_NAMES)
 const context = await browser.newContext({ viewport: { width: 1360, height: 860 } })
 context.setDefaultTimeout(PATIENCE_MS)
-const visitor = await browser.newPage()
 const page = await context.newPage()
 const frame = page.locator('iframe.screen')
 const started = []
@@ -46,9 +45,12 @@ async function shareOf(colour, screenName) {
   )
 }
 
+/** With a cache of its own, so that it is the launcher that answers. */
 async function assertRefused(url, why) {
-  assert.equal((await visitor.goto(url)).status(), 403)
+  const visitor = await browser.newPage()
+  assert.equal((await visitor.goto(url, { timeout: PATIENCE_MS })).status(), 403)
   assert.match(await visitor.locator('body').innerText(), why)
+  await visitor.close()
 }
 
 const withOneLetterChanged = (url, at) => url.slice(0, at) + (url[at] === 'a' ? 'b' : 'a') + url.slice(at + 1)
@@ -79,16 +81,16 @@ async function watchTheBrowser() {
   assert.equal(await shareOf(PAGE_COLOUR, 'unasked'), 0)
   assert.deepEqual(started, [])
 
-  await press('Show the browser')
-  const first = await frame.getAttribute('src')
+  const [answer] = await Promise.all([page.waitForResponse(/services\/browser/), press('Show the browser')])
+  const { url: first, expiresAt } = await answer.json()
   const isOnScreen = async () => (await shareOf(PAGE_COLOUR, 'browser')) > 0.15
   await until("the run's page was shown", isOnScreen)
   await assertRefused(withOneLetterChanged(first, first.indexOf('.localhost') - 5), /altered/)
 
-  await until('the first URL expired', async () => (await visitor.goto(first)).status() !== 200)
+  await until('the first URL expired', () => Date.now() > Date.parse(expiresAt))
   await assertRefused(first, /expired/)
   await assertRefused(documentUrl, /expired/)
-  assert.notEqual(await frame.getAttribute('src'), first)
+  await until('the URL was renewed', async () => (await frame.getAttribute('src')) !== first)
   await until("the run's page was shown by a renewed URL", isOnScreen)
 }
 
