@@ -1,21 +1,19 @@
 package dev.reins.system.cli;
 
-import java.util.List;
-
-import dev.reins.system.fixture.Gate;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.reins.system.fixture.Answer;
 import dev.reins.system.fixture.Api;
+import dev.reins.system.fixture.Gate;
 import dev.reins.system.fixture.PlainKafka;
 import dev.reins.system.fixture.Reins;
 import dev.reins.system.fixture.Request;
 import dev.reins.system.fixture.SharedServer;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
@@ -88,11 +86,18 @@ class VisitsIT {
             gate.awaitArrival();
             Cli cli = cli(home);
 
-            assertThat(cli.run("files", id).exited(0).out()).contains(" docs/\n", " B  key").doesNotContain("\033");
-            assertThat(cli.run("files", id, "docs/a #1+", "-o", "out").exited(0).out()).isEqualTo("out/a #1+\n");
+            assertThat(cli.run("files", id).exited(0).out())
+                    .contains(" docs/\n", " B  key")
+                    .doesNotContain("\033");
+            assertThat(cli.run("files", id, "docs/a #1+", "-o", "out").exited(0).out())
+                    .isEqualTo("out/a #1+\n");
             assertThat(cli.shell(home, "cat out/*").out()).isEqualTo("one\n");
-            assertThat(cli.run("files", id, "docs/a #1+", "-o", "out").exited(2).err()).contains("--force");
-            assertThat(cli.run("files", id, "key\033[2J", "-o", "none").exited(2).err()).contains("secrets");
+            assertThat(cli.run("files", id, "docs/a #1+", "-o", "out").exited(2).err())
+                    .contains("--force");
+            assertThat(cli.run("files", id, "key\033[2J", "-o", "none")
+                            .exited(2)
+                            .err())
+                    .contains("secrets");
             assertThat(home.resolve("none")).isEmptyDirectory();
             reader(id).get("/v1/runs/" + id + "/files/docs").expect(200);
         }

@@ -7,7 +7,6 @@ import dev.reins.sandboxes.fixture.Podman;
 import dev.reins.sandboxes.fixture.SandboxImage;
 import dev.reins.system.fixture.Api;
 import dev.reins.system.fixture.Chromium;
-
 import dev.reins.system.fixture.Reins;
 import dev.reins.system.fixture.Request;
 import java.util.Map;
@@ -46,8 +45,7 @@ class ConsoleSandboxIT {
             String id = api.submit(Request.shell(WORK).with("sandbox.ports.web", 8000));
             try {
                 api.awaitLine(id, "stdout", "Harbour");
-                scenes.environment()
-                        .putAll(Map.of("GATEWAY", api.url().toString(), "TOKEN", api.token(), "RUN", id));
+                scenes.environment().putAll(Map.of("GATEWAY", api.url().toString(), "TOKEN", api.token(), "RUN", id));
                 Process playing = scenes.start();
                 // Each of its waits has a deadline.
                 String said = new String(playing.getInputStream().readAllBytes(), UTF_8);

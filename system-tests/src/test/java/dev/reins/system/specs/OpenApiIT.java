@@ -30,7 +30,7 @@ class OpenApiIT {
             .with("policy.commands", Map.of("ask", List.of("echo *"), "deny", List.of("sudo *")))
             .with("expect.schema.type", "object")
             .with("labels.kind", "described")
-.with("workspace.files", List.of(Map.of("path", "a.txt", "content", "")))
+            .with("workspace.files", List.of(Map.of("path", "a.txt", "content", "")))
             .with("artifacts", List.of("a.txt"));
     private final Map<String, String> values = new HashMap<>(
             Map.of("id", request.id(), "path", "a.txt", "file", "preact.js", "name", "editor", "approvalId", "none"));
