@@ -21,11 +21,11 @@ function useScreen(runId) {
   const show = () => start(async () => setScreen(await startService(runId, 'browser')))
   const hide = () => setScreen(null)
   useEffect(() => {
-    if (!screen) return
+    if (!screen || busy || error) return
     const delay = Math.max(MIN_RENEW_MS, screen.lastsMs * RENEW_AT_SHARE)
     const timer = setTimeout(() => (document.hidden ? hide() : show()), delay)
     return () => clearTimeout(timer)
-  }, [screen])
+  }, [screen, busy])
   return { url: screen?.url, busy, error, show }
 }
 
