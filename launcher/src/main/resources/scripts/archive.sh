@@ -7,6 +7,7 @@
 #   archive revert VOLUME TURN SUM         unpacks it again, which undoes what a setup did to all but dependencies.
 #                                          Status 4: some of the setup's files could not be removed
 #
+# A TURN with a minus sign names the archive from that turn's start.
 # Lines that start with "reins: " are whole warnings.
 set -eu
 export LC_ALL=C
@@ -60,11 +61,11 @@ stored_sum() {
 save() {
   keep=$1
   shift
-  for file in "$volume"/[0-9]*.tar.gz; do
+  for file in "$volume"/[0-9]*.tar.gz "$volume"/-[0-9]*.tar.gz; do
     of=${file##*/}
     of=${of%%.*}
     # Never a later turn's: this sandbox may have been given up for lost.
-    if [ -e "$file" ] && [ "$of" -lt "$turn" ] && [ "$of" -ne "$keep" ]; then rm -f "$file"; fi
+    if [ -e "$file" ] && [ "${of#-}" -lt "${turn#-}" ] && [ "$of" -ne "$keep" ]; then rm -f "$file"; fi
   done
 
   list_dependencies >"$scratch/dependencies"
@@ -98,6 +99,19 @@ save() {
   echo "Saved the thread's files with checksum $sum" >&2
 }
 
+# Another image may have HOME or the workspace elsewhere, and two agents tie a conversation to those paths.
+rehome() {
+  # Codex builds this index again from its transcripts.
+  grep -qsF "$HOME/.codex/sessions/" "$HOME"/.codex/state_*.sqlite* || rm -f "$HOME"/.codex/state_*.sqlite*
+  # Grok takes a session's working directory from the name of its folder.
+  here=$HOME/.grok/sessions/$(printf %s "$workspace" | sed 's,/,%2F,g')
+  for there in "$HOME"/.grok/sessions/*%2Fworkspace; do
+    if [ "$there" != "$here" ] && [ -d "$there" ]; then
+      mkdir -p "$here" && cp -pR "$there/." "$here" && rm -rf "$there"
+    fi
+  done
+}
+
 # Makes the workspace equal to the archive's, but for the dependencies that are there. HOME is only written over.
 unpack() {
   if [ "$(stored_sum)" != "$1" ]; then exit 3; fi
@@ -123,6 +137,7 @@ unpack() {
   rm -rf "$aside" || status=4
   find "$HOME" -type d -user "$(id -u)" ! -perm -700 -exec chmod u+rwx {} \; 2>/dev/null || :
   tar -x -z -p -o -f "$volume/$turn.home.tar.gz" -C "$HOME"
+  rehome
   [ "$status" -eq 0 ] || exit "$status"
 }
 

@@ -40,6 +40,11 @@ public interface SandboxProvider extends AutoCloseable {
 
     Optional<Volumes> volumes();
 
+    /** Empty where sandboxes begin from no image or snapshot, and so are never replaced. */
+    default Optional<Upkeep> upkeep() {
+        return Optional.empty();
+    }
+
     /** Tries the provider out. Empty if it works here; otherwise the cause and the remedy. */
     Optional<String> probe();
 

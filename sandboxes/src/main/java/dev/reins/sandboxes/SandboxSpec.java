@@ -29,6 +29,16 @@ public record SandboxSpec(
         return new SandboxSpec(image, snapshot, warm, volume, allowed);
     }
 
+    /** With this base, unless it names one. */
+    public SandboxSpec orFrom(String base, Abilities abilities) {
+        if (image != null || snapshot != null) {
+            return this;
+        }
+        return abilities.images()
+                ? new SandboxSpec(base, null, warm, volume, firewall)
+                : new SandboxSpec(null, base, warm, volume, firewall);
+    }
+
     public SandboxSpec withWarm(@Nullable String name) {
         return new SandboxSpec(image, snapshot, name, volume, firewall);
     }

@@ -75,7 +75,9 @@ public record Heritage(
     /**
      * The thread's files and conversation as one run left them, in a store that outlives the sandbox.
      *
+     * @param turn names its files. Negated for one that was saved as that turn began, to replace the sandbox
      * @param behind whether a later run has done work that it lacks
+     * @param partial whether it lacks files that could not be read
      */
     public record Archive(
             String store,
@@ -83,11 +85,17 @@ public record Heritage(
             String runId,
             String sha256,
             boolean behind,
+            boolean partial,
             String workspace,
             @Nullable Conversation conversation,
             @Nullable String commit) {
         public Archive withBehind(boolean isBehind) {
-            return new Archive(store, turn, runId, sha256, isBehind, workspace, conversation, commit);
+            return new Archive(store, turn, runId, sha256, isBehind, partial, workspace, conversation, commit);
+        }
+
+        /** The same run's work, saved again and whole. */
+        public Archive savedAgain(int asTurn, String checksum) {
+            return new Archive(store, asTurn, runId, checksum, false, false, workspace, conversation, commit);
         }
     }
 

@@ -6,6 +6,7 @@ import dev.reins.schemas.Heritage;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -34,7 +35,7 @@ final class ArchiveStep {
                     int status = run.steps()
                             .job(new JobPlan(STEP, JobPlan.Role.ARCHIVE, null, spec(run, volume.get()), deadline));
                     if (checksum(progress).isPresent()) {
-                        Scripts.warningsIn(progress.tailOf(STEP)).forEach(run.steps()::warn);
+                        omissions(progress).forEach(run.steps()::warn);
                     } else {
                         warnUnsaved(
                                 run,
@@ -50,17 +51,31 @@ final class ArchiveStep {
     static Optional<String> checksum(Progress progress) {
         return progress.statusOf(STEP).equals(Optional.of(0))
                         && progress.stopOf(STEP).isEmpty()
-                ? SAVED.matcher(progress.tailOf(STEP)).results().findFirst().map(match -> match.group(1))
+                ? checksumIn(progress.tailOf(STEP))
                 : Optional.empty();
+    }
+
+    static Optional<String> checksumIn(String said) {
+        return SAVED.matcher(said).results().findFirst().map(match -> match.group(1));
+    }
+
+    /** Warnings of files that this run's archive lacks. */
+    static List<String> omissions(Progress progress) {
+        return Scripts.warningsIn(progress.tailOf(STEP));
     }
 
     /** The inherited archive stays, since it is the thread's until this run has been reported. */
     private static JobSpec spec(RunContext run, String volume) {
         Succession succession = run.succession();
-        int inherited = succession.archive().map(Heritage.Archive::turn).orElse(0);
+        int inherited =
+                succession.handedDownArchive().map(Heritage.Archive::turn).orElse(0);
+        return spec(volume, succession.turn(), inherited, succession.settings());
+    }
+
+    static JobSpec spec(String volume, int turn, int keptTurn, List<String> settings) {
         String[] arguments = Stream.concat(
-                        Stream.of("save", volume, Integer.toString(succession.turn()), Integer.toString(inherited)),
-                        succession.settings().stream())
+                        Stream.of("save", volume, Integer.toString(turn), Integer.toString(keptTurn)),
+                        settings.stream())
                 .toArray(String[]::new);
         return Steps.plainJob(Scripts.argv("archive", arguments), Map.of(), Map.of());
     }

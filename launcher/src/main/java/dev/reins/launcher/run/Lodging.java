@@ -2,6 +2,7 @@ package dev.reins.launcher.run;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.reins.launcher.secrets.Masker;
 import dev.reins.sandboxes.Destination;
 import dev.reins.sandboxes.FencingToken;
 import dev.reins.sandboxes.Sandbox;
@@ -40,10 +41,10 @@ record Lodging(RunKey key, Assignment assignment, Services services, Wishes wish
         }
     }
 
-    Sandbox enter(SandboxProvider provider, RunLog log) throws IOException, InterruptedException {
+    Sandbox enter(SandboxProvider provider, RunLog log, Masker masker) throws IOException, InterruptedException {
         Progress progress = log.progress();
         if (progress.place().isEmpty()) {
-            log.note(new Note.Placed(choosePlace(provider, log), null, null));
+            choosePlace(provider, log, masker);
         }
         log.confirm();
         String place = progress.place().orElseThrow();
@@ -54,9 +55,12 @@ record Lodging(RunKey key, Assignment assignment, Services services, Wishes wish
         }
         List<Destination> firewall = new RunNetwork(assignment.request(), provider)
                 .firewall(progress.agent().harness(), services.settings().models());
-        SandboxSpec spec = spec(provider, succession(log))
+        SandboxSpec usual = spec(provider, succession(log))
                 .withWarm(progress.warmFrom().orElse(null))
                 .withFirewall(firewall);
+        SandboxSpec spec = progress.base()
+                .map(base -> usual.orFrom(base, provider.abilities()))
+                .orElse(usual);
         boolean kept = succession(log).keepsSandbox();
         return inSetup(log, null, () -> {
             Sandbox sandbox = kept ? find.run() : provider.create(place, token(), spec);
@@ -68,8 +72,7 @@ record Lodging(RunKey key, Assignment assignment, Services services, Wishes wish
     }
 
     /** A provider may take minutes to pull an image or start a sandbox, in which a cancel must be heard. */
-    private <T> T inSetup(RunLog log, @Nullable String detail, Steps.Chore<T> chore)
-            throws IOException, InterruptedException {
+    <T> T inSetup(RunLog log, @Nullable String detail, Steps.Chore<T> chore) throws IOException, InterruptedException {
         return new Chores(log, wishes)
                 .await(
                         detail,
@@ -90,18 +93,33 @@ record Lodging(RunKey key, Assignment assignment, Services services, Wishes wish
         return new FencingToken(assignment.lineage().turn(), assignment.epoch());
     }
 
-    private String choosePlace(SandboxProvider provider, RunLog log) throws IOException, InterruptedException {
+    private void choosePlace(SandboxProvider provider, RunLog log, Masker masker)
+            throws IOException, InterruptedException {
         Succession succession = succession(log);
         Heritage heritage = assignment.lineage().heritage();
-        Optional<String> kept = Optional.ofNullable(heritage).map(Heritage::place);
-        boolean found = kept.isPresent()
-                && inSetup(log, null, () -> provider.find(kept.get(), token())).isPresent();
-        if (found || succession.archive().isPresent()) {
+        String kept = heritage == null ? null : heritage.place();
+        boolean archived = succession.archive().isPresent();
+        // With an archive the thread goes on whatever has become of its sandbox, which may not even start.
+        boolean found = !archived && kept != null && look(kept, log).isPresent();
+        if (found || archived) {
             succession.checkCanContinue(requireNonNull(heritage), provider.name());
         } else {
             succession.checkCanStartAfresh();
         }
-        return found ? kept.get() : provider.placeFor(services.sandboxNames().of(key));
+        if (heritage != null && kept != null && provider.upkeep().isPresent()) {
+            new Replacement(this, heritage, log, masker).place();
+        }
+        if (log.progress().place().isEmpty()) {
+            log.note(Note.Placed.at(found ? requireNonNull(kept) : ownPlace()));
+        }
+    }
+
+    Optional<Sandbox> look(String place, RunLog log) throws IOException, InterruptedException {
+        return inSetup(log, null, () -> provider().find(place, token()));
+    }
+
+    String ownPlace() {
+        return provider().placeFor(services.sandboxNames().of(key));
     }
 
     JobNames jobNames() {

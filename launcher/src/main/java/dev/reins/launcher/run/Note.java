@@ -42,11 +42,27 @@ sealed interface Note {
      *
      * @param warmFrom the snapshot that it is made from
      * @param saveAs the snapshot that is to be made from it
+     * @param base the configured image or snapshot as the place was chosen, which an heir's configuration may not name
      */
     record Placed(
             String place,
             @Nullable String warmFrom,
-            @Nullable String saveAs) implements Note {}
+            @Nullable String saveAs,
+            @Nullable String base,
+            @Nullable Replacing replacing)
+            implements Note {
+        static Placed at(String place) {
+            return new Placed(place, null, null, null, null);
+        }
+    }
+
+    /**
+     * The thread's sandbox is still there, and is to be removed once the new one has its files.
+     *
+     * @param reason a clause about the old one
+     * @param sha256 of the archive that was just saved from it; absent if it could not be started
+     */
+    record Replacing(String reason, @Nullable String sha256) {}
 
     /** This much time went on saving a snapshot, and counts towards none of the run's limits. */
     record Excused(long millis) implements Note {}

@@ -178,6 +178,14 @@ final class Progress {
         return Optional.ofNullable(placed).map(Note.Placed::saveAs);
     }
 
+    Optional<String> base() {
+        return Optional.ofNullable(placed).map(Note.Placed::base);
+    }
+
+    Optional<Note.Replacing> replacing() {
+        return Optional.ofNullable(placed).map(Note.Placed::replacing);
+    }
+
     List<String> triedSnapshots() {
         return List.copyOf(triedSnapshots);
     }

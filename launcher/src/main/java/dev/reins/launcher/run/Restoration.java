@@ -12,7 +12,7 @@ import java.util.Map;
 
 /** Puts a thread's archive into a new sandbox, and rebuilds the dependencies that it leaves out. */
 final class Restoration {
-    /** Ended once the sandbox can stand in for the one that is gone. */
+    /** Ended once the sandbox can stand in for the one that is gone, or is to go. */
     static final String STEP = "restored";
 
     private static final String UNPACK_STEP = "restore";
@@ -36,9 +36,16 @@ final class Restoration {
     }
 
     void perform() throws IOException, InterruptedException {
-        if (run.progress().statusOf(STEP).isPresent()) {
-            return;
+        if (run.progress().statusOf(STEP).isEmpty()) {
+            restore();
         }
+        run.succession().replaced().ifPresent(old -> {
+            run.steps().confirm();
+            run.services().retryTeardown().accept(run.provider(), old);
+        });
+    }
+
+    private void restore() throws IOException, InterruptedException {
         unpack();
         if (recipe.tooLong()) {
             run.steps()
@@ -61,7 +68,14 @@ final class Restoration {
     private void unpack() throws IOException, InterruptedException {
         int status = preparation.attempt(UNPACK_STEP, "Restoring the thread's files", script("restore"));
         String said = run.progress().tailOf(UNPACK_STEP);
-        if (status == DAMAGED) {
+        boolean replacing = run.progress().replacing().isPresent();
+        if (replacing && status != 0) {
+            throw new Refusal(
+                    ErrorCode.SETUP_FAILED,
+                    "The thread's archive could not be %s in the sandbox that was to replace its own. Check the configured image or snapshot, and the volume.\n%s"
+                            .formatted(status == DAMAGED ? "read whole" : "unpacked", said)
+                            .strip());
+        } else if (status == DAMAGED) {
             throw new Refusal(
                     ErrorCode.SANDBOX_LOST,
                     "The thread's sandbox is gone, and the archive that run %s saved is missing or damaged. The next run tries it again; to start afresh, use a new `threadId`.\n%s"
@@ -73,11 +87,16 @@ final class Restoration {
                     "The thread's sandbox is gone, and its archive could not be unpacked into a new one. The next run tries again.\n"
                             + said);
         }
-        run.steps()
-                .warn("The thread's sandbox was gone. A new one has its files and conversation as run %s left them.%s"
-                        .formatted(
-                                archive.runId(),
-                                archive.behind() ? " What later runs did was not saved, and is lost." : ""));
+        if (!replacing) {
+            run.steps()
+                    .warn(
+                            "The thread's sandbox was gone. A new one has its files and conversation as run %s left them.%s"
+                                    .formatted(
+                                            archive.runId(),
+                                            archive.behind()
+                                                    ? " What later runs did was not saved, and is lost."
+                                                    : ""));
+        }
         Scripts.warningsIn(said).forEach(run.steps()::warn);
     }
 

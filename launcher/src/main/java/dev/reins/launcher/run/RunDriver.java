@@ -118,7 +118,7 @@ public final class RunDriver {
         Succession succession = lodging.succession(log);
         Optional<Heritage> heritage = succession.bequest(services.sandboxNames().of(key));
         if (reachable && progress.place().isPresent()) {
-            if (heritage.map(Heritage::place).isEmpty()) {
+            if (!heritage.map(Heritage::place).equals(progress.place())) {
                 lodging.tearDown(progress.place().get());
             } else if (progress.touchedSandbox()) {
                 lodging.discardSpools(progress.place().get());
@@ -217,7 +217,7 @@ public final class RunDriver {
     private RunContext context(RunLog log, Harness harness, SnapshotRecipe recipe)
             throws IOException, InterruptedException {
         SandboxProvider provider = recipe.provider();
-        Sandbox sandbox = lodging.enter(provider, log);
+        Sandbox sandbox = lodging.enter(provider, log, masker);
         stay = new Stay(provider, log.progress().place().orElseThrow(), masker, false);
         return new RunContext(
                 key,

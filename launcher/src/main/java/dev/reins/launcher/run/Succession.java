@@ -52,8 +52,36 @@ record Succession(RunKey key, RunRequest request, Assignment.Lineage lineage, Pr
         return progress.place().isPresent() && !keepsSandbox() && archive().isPresent();
     }
 
+    /** The latest from before this run's own work. */
     Optional<Heritage.Archive> archive() {
+        Optional<String> evacuated = progress.replacing().map(Note.Replacing::sha256);
+        return handedDownArchive()
+                .map(saved -> evacuated
+                        .map(sum -> saved.savedAgain(turnOfEvacuation(), sum))
+                        .orElse(saved));
+    }
+
+    /** The one that the scheduler knows of. */
+    Optional<Heritage.Archive> handedDownArchive() {
         return heritage().map(Heritage::archive);
+    }
+
+    /** Apart from the turn's own, so that a failure of the save at its end cannot damage this archive. */
+    int turnOfEvacuation() {
+        return -turn();
+    }
+
+    /** The place of the sandbox that this run's has taken over from, and that is to be removed. */
+    Optional<String> replaced() {
+        return heritage().map(Heritage::place).filter(_ -> progress.replacing().isPresent() && isRestored());
+    }
+
+    private boolean isRestored() {
+        return progress.statusOf(Restoration.STEP).isPresent();
+    }
+
+    private boolean abandonsReplacement() {
+        return progress.replacing().isPresent() && !isRestored();
     }
 
     Heritage.Recipe inheritedRecipe() {
@@ -156,6 +184,25 @@ record Succession(RunKey key, RunRequest request, Assignment.Lineage lineage, Pr
     }
 
     List<String> warnings() {
+        return Stream.concat(progress.replacing().map(this::tellOf).stream(), losses().stream())
+                .toList();
+    }
+
+    private String tellOf(Note.Replacing replacing) {
+        if (abandonsReplacement()) {
+            return "The thread's sandbox was to be replaced: %s. That was not finished, so the thread keeps it, and the next run tries again."
+                    .formatted(replacing.reason());
+        }
+        return "The thread's sandbox was replaced: %s. The new one has its files and conversation%s."
+                .formatted(
+                        replacing.reason(),
+                        replacing.sha256() == null
+                                ? " as run %s left them"
+                                        .formatted(archive().orElseThrow().runId())
+                                : "");
+    }
+
+    private List<String> losses() {
         if (turn() > 1 && progress.place().isPresent() && inherited().isEmpty()) {
             return List.of(GONE + " This run started afresh from its own `workspace`.");
         } else if (couldNotResume()) {
@@ -171,14 +218,14 @@ record Succession(RunKey key, RunRequest request, Assignment.Lineage lineage, Pr
     }
 
     /**
-     * What an ended run leaves. Unless that has a place, its sandbox is to be removed.
+     * What an ended run leaves. Unless that has its place, its sandbox is to be removed.
      *
      * @param ownSandbox the name of a sandbox that is made for this run
      */
     Optional<Heritage> bequest(String ownSandbox) {
         if (!isThreaded()) {
             return Optional.empty();
-        } else if (progress.place().isEmpty() && !isLost()) {
+        } else if ((progress.place().isEmpty() && !isLost()) || abandonsReplacement()) {
             return heritage();
         } else if (!leavesSandboxFit()) {
             return archive()
@@ -197,7 +244,15 @@ record Succession(RunKey key, RunRequest request, Assignment.Lineage lineage, Pr
                 .orElse(null);
         Optional<Heritage.Archive> archive = ArchiveStep.checksum(progress)
                 .map(sum -> new Heritage.Archive(
-                        store(ownSandbox), turn(), key.runId(), sum, false, workspace, conversation, commit))
+                        store(ownSandbox),
+                        turn(),
+                        key.runId(),
+                        sum,
+                        false,
+                        !ArchiveStep.omissions(progress).isEmpty(),
+                        workspace,
+                        conversation,
+                        commit))
                 .or(() -> archive().map(saved -> saved.withBehind(worked() || (saved.behind() && keepsSandbox()))));
         return Optional.of(new Heritage(
                 earlier.map(Heritage::sandbox).orElse(ownSandbox),
@@ -241,8 +296,7 @@ record Succession(RunKey key, RunRequest request, Assignment.Lineage lineage, Pr
     }
 
     private boolean leavesSandboxFit() {
-        boolean inheritedWhole =
-                keepsSandbox() || progress.statusOf(Restoration.STEP).isPresent();
+        boolean inheritedWhole = keepsSandbox() || isRestored();
         return !isLost()
                 && !progress.hasUnendedJob()
                 && progress.furnishing().map(Note.Furnishing::done).orElse(inheritedWhole);

@@ -4,6 +4,7 @@ import dev.reins.launcher.SandboxNames;
 import dev.reins.launcher.snapshots.Makers;
 import dev.reins.launcher.snapshots.SnapshotKeeper;
 import dev.reins.launcher.snapshots.SnapshotName;
+import dev.reins.sandboxes.Upkeep;
 import dev.reins.schemas.ErrorCode;
 import dev.reins.schemas.Refusal;
 import dev.reins.schemas.RunStatus;
@@ -123,7 +124,9 @@ final class WarmStart {
                                         : names.warm(recipe.key())
                                                 .get(progress.triedSnapshots().size())),
                 choice.from(),
-                choice.saveAs()));
+                choice.saveAs(),
+                recipe.provider().upkeep().map(Upkeep::configuredBase).orElse(null),
+                null));
     }
 
     private record Choice(@Nullable String from, @Nullable String saveAs) {}

@@ -71,6 +71,26 @@ class ArchiveScriptTest {
     }
 
     @Test
+    void whatTiesAConversationToTheOldPathsIsMendedOnlyWhereTheyDiffer() throws Exception {
+        shell("old", """
+            cd; mkdir -p .codex/sessions .grok/sessions/%2Fworkspace/one
+            echo "$HOME/.codex/sessions/one" >.codex/state_5.sqlite; touch .codex/sessions/one .grok/sessions/%2Fworkspace/one/chat
+            """);
+        String sum = save(1, 0);
+
+        archive("new", "restore", "1", sum);
+        archive("new", "revert", "1", sum);
+        archive("old", "restore", "1", sum);
+
+        assertThat(shell("new", "cd; find .codex .grok -type f").lines())
+                .containsExactly(
+                        ".codex/sessions/one",
+                        ".grok/sessions/"
+                                + directory.resolve("new/work").toString().replace("/", "%2F") + "/one/chat");
+        assertThat(directory.resolve("old/home/.codex/state_5.sqlite")).exists();
+    }
+
+    @Test
     void aSaveKeepsTheInheritedArchiveAndLaterOnesAndRemovesTheRest() throws Exception {
         save(1, 0);
         save(2, 1);
@@ -79,6 +99,22 @@ class ArchiveScriptTest {
         save(4, 2);
 
         assertThat(shell("old", "ls ../../volume | cut -d . -f 1 | sort -nu")).isEqualTo("2\n4\n10\n");
+    }
+
+    @Test
+    void anArchiveFromATurnsStartOutlastsThatTurnsSaveAndThenGoesLikeAnyOther() throws Exception {
+        String turns = "ls ../../volume | cut -d . -f 1 | sort -nu";
+        save(1, 0);
+        save(2, 1);
+        String atStart = save(-3, 2);
+        save(3, 2);
+        assertThat(shell("old", turns)).isEqualTo("-3\n2\n3\n");
+        assertThat(archive("new", "restore", "-3", atStart).status()).isZero();
+
+        save(4, -3);
+        assertThat(shell("old", turns)).isEqualTo("-3\n4\n");
+        save(5, 4);
+        assertThat(shell("old", turns)).isEqualTo("4\n5\n");
     }
 
     @Test

@@ -122,6 +122,11 @@ public final class DaytonaClient implements AutoCloseable {
         call(POST, "/sandbox/%s/start".formatted(escape(id)), null);
     }
 
+    /** Not repeated, so that the caller hears of a refusal at once. */
+    void startOnce(String id) throws IOException {
+        http.json(POST, "%s/sandbox/%s/start".formatted(account.apiUrl(), escape(id)), null, REPLY);
+    }
+
     /** Kills its processes. A sandbox that has stopped already gives 400. */
     public void stop(String id) throws IOException {
         call(POST, "/sandbox/%s/stop?force=true".formatted(escape(id)), null);

@@ -10,6 +10,7 @@ import dev.reins.sandboxes.Sandbox;
 import dev.reins.sandboxes.SandboxProvider;
 import dev.reins.sandboxes.SandboxSpec;
 import dev.reins.sandboxes.Snapshots;
+import dev.reins.sandboxes.Upkeep;
 import dev.reins.sandboxes.Visitor;
 import dev.reins.sandboxes.Volumes;
 import dev.reins.sandboxes.remote.Box;
@@ -97,6 +98,11 @@ public final class DaytonaProvider implements SandboxProvider {
         return Optional.of(volumes);
     }
 
+    @Override
+    public Optional<Upkeep> upkeep() {
+        return Optional.of(new DaytonaUpkeep(client, snapshots, settings));
+    }
+
     /** One read, as a sandbox would be billed. */
     @Override
     public Optional<String> probe() {
@@ -129,21 +135,20 @@ public final class DaytonaProvider implements SandboxProvider {
 
     private DaytonaClient.NewSandbox describe(String place, SandboxSpec spec) throws IOException {
         Map<String, String> labels = new HashMap<>(Labels.identity(place));
-        String snapshot;
+        String snapshot = snapshots.named(spec).name();
+        labels.put(Labels.BASE, snapshot);
         if (spec.warm() != null) {
             labels.put(Labels.WARM, spec.warm());
             snapshot = DaytonaSnapshots.nameInDaytona(spec.warm());
-        } else {
-            snapshot = snapshots.named(spec).name();
+        }
+        List<SandboxInfo.Mount> mounts = List.of();
+        if (spec.volume() != null) {
+            mounts = List.of(volumes.mount(spec.volume()));
+            labels.put(Labels.VOLUME, mounts.getFirst().volumeId());
+            labels.put(Labels.STORE, spec.volume());
         }
         return new DaytonaClient.NewSandbox(
-                place,
-                snapshot,
-                labels,
-                spec.volume() == null ? List.of() : List.of(volumes.mount(spec.volume())),
-                settings.autoStopMinutes(),
-                false,
-                Firewall.allowing(spec.firewall()));
+                place, snapshot, labels, mounts, settings.autoStopMinutes(), false, Firewall.allowing(spec.firewall()));
     }
 
     @Override

@@ -24,8 +24,12 @@ record DaytonaVolumes(DaytonaClient client, Lifecycle lifecycle, DaytonaSettings
 
     /** Makes the volume if it is missing. The sandbox sees its own store and no other. */
     SandboxInfo.Mount mount(String store) throws IOException {
-        String subpath = STORES + "/" + checked(store);
-        return new SandboxInfo.Mount(readyVolume(), MOUNT_PATH, subpath);
+        String name = checked(store);
+        return mountOf(readyVolume(), name);
+    }
+
+    static SandboxInfo.Mount mountOf(String volumeId, String store) {
+        return new SandboxInfo.Mount(volumeId, MOUNT_PATH, STORES + "/" + store);
     }
 
     @Override

@@ -11,6 +11,12 @@ final class Labels {
     static final String WARM = "reins.warm";
     /** The public key of a sandbox's guard. */
     static final String GUARD = "reins.guard";
+    /** The snapshot that it started from, or that its warm snapshot did. */
+    static final String BASE = "reins.base";
+    /** The id of the volume that holds its {@link #STORE}. */
+    static final String VOLUME = "reins.volume";
+
+    static final String STORE = "reins.store";
 
     static final Map<String, String> EVERY_SANDBOX = Map.of(ROLE, "sandbox");
     static final Map<String, String> JANITOR = Map.of(ROLE, "janitor");

@@ -14,6 +14,7 @@ import java.util.stream.Collectors;
 public record SandboxInfo(
         String id,
         String name,
+        String snapshot,
         String state,
         String desiredState,
         String errorReason,
@@ -29,6 +30,7 @@ public record SandboxInfo(
         return new SandboxInfo(
                 json.path("id").asText(""),
                 json.path("name").asText(""),
+                json.path("snapshot").asText(""),
                 json.path("state").asText(""),
                 json.path("desiredState").asText(""),
                 json.path("errorReason").asText(""),

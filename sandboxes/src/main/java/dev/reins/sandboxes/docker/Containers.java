@@ -42,6 +42,21 @@ record Containers(Engine engine, DockerSettings settings) {
             return description.at("/HostConfig/NetworkMode").asText().equals("host");
         }
 
+        String imageId() {
+            return description.path("Image").asText();
+        }
+
+        /** A volume's name, or a path of the host. */
+        Optional<String> mountedAt(String path) {
+            return description
+                    .path("Mounts")
+                    .valueStream()
+                    .filter(mount -> mount.path("Destination").asText().equals(path))
+                    .map(mount ->
+                            mount.path(mount.has("Name") ? "Name" : "Source").asText())
+                    .findFirst();
+        }
+
         List<String> mountPoints() {
             return description.path("Mounts").findValuesAsText("Destination");
         }
@@ -51,13 +66,29 @@ record Containers(Engine engine, DockerSettings settings) {
     record Plan(String image, Map<String, String> labels, List<String> binds) {}
 
     Optional<Container> find(String name) throws IOException {
+        return named(name).filter(it -> it.label(Labels.SANDBOX).equals(name));
+    }
+
+    /** Whoever's it is. */
+    Optional<Container> named(String name) throws IOException {
         if (!NAME.matcher(name).matches()) {
             return Optional.empty();
         }
         return engine.get("/containers/" + name + "/json")
                 .found("describe a container")
-                .map(Container::new)
-                .filter(it -> it.label(Labels.SANDBOX).equals(name));
+                .map(Container::new);
+    }
+
+    /** The other containers that are labelled as this sandbox. */
+    List<String> twinsOf(String name) throws IOException {
+        return engine.get("/containers/json?all=true&" + Engine.labelled(Labels.SANDBOX + "=" + name))
+                .json("list containers")
+                .valueStream()
+                .map(it -> it.path("Names").valueStream().map(JsonNode::asText).toList())
+                .filter(names -> !names.contains("/" + name))
+                .flatMap(names -> names.stream().limit(1))
+                .map(other -> other.substring(1))
+                .toList();
     }
 
     List<String> names() throws IOException {

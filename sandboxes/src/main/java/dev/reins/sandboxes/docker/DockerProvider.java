@@ -7,6 +7,7 @@ import dev.reins.sandboxes.Sandbox;
 import dev.reins.sandboxes.SandboxProvider;
 import dev.reins.sandboxes.SandboxSpec;
 import dev.reins.sandboxes.Snapshots;
+import dev.reins.sandboxes.Upkeep;
 import dev.reins.sandboxes.Visitor;
 import dev.reins.sandboxes.Volumes;
 import dev.reins.sandboxes.docker.Containers.Container;
@@ -83,6 +84,11 @@ public final class DockerProvider implements SandboxProvider {
         return Optional.of(volumes);
     }
 
+    @Override
+    public Optional<Upkeep> upkeep() {
+        return Optional.of(new DockerUpkeep(containers, snapshots, volumes));
+    }
+
     /** It starts no container, since that may take a download. */
     @Override
     public Optional<String> probe() {
@@ -129,6 +135,8 @@ public final class DockerProvider implements SandboxProvider {
                 Map.of(
                         Labels.SANDBOX,
                         name,
+                        Labels.BASE,
+                        Objects.requireNonNullElse(spec.image(), settings.image()),
                         Labels.USER,
                         image.user(),
                         Labels.CONFIGURED,

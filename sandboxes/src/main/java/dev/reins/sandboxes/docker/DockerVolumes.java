@@ -47,16 +47,19 @@ record DockerVolumes(Engine engine) implements Volumes {
 
     @Override
     public void delete(String name) throws IOException {
-        String path = "/volumes/" + volumeOf(name);
-        if (engine.get(path)
-                .found("describe a volume")
-                .filter(it -> it.path("Labels").has(Labels.STORE))
-                .isPresent()) {
-            engine.delete(path).checkUnlessMissing("remove a volume");
+        if (exists(name)) {
+            engine.delete("/volumes/" + volumeOf(name)).checkUnlessMissing("remove a volume");
         }
     }
 
-    private static String volumeOf(String name) {
+    boolean exists(String name) throws IOException {
+        return engine.get("/volumes/" + volumeOf(name))
+                .found("describe a volume")
+                .filter(it -> it.path("Labels").has(Labels.STORE))
+                .isPresent();
+    }
+
+    static String volumeOf(String name) {
         if (!Containers.NAME.matcher(PREFIX + name).matches()) {
             throw new IllegalArgumentException(
                     "'%s' cannot name a store. Use letters, digits, dots, dashes and underscores.".formatted(name));

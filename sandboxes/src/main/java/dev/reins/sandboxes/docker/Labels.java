@@ -4,6 +4,8 @@ package dev.reins.sandboxes.docker;
 final class Labels {
     /** On a container: its name. One that somebody starts from a snapshot inherits the label, but not the name. */
     static final String SANDBOX = "dev.reins.sandbox";
+    /** On a container and its snapshots: the name of the image that they came from. */
+    static final String BASE = "dev.reins.base";
     /** On a container and its snapshots: the USER of the image that they came from. */
     static final String USER = "dev.reins.user";
     /** On a container and its snapshots: the size of the image that they came from. */

@@ -155,6 +155,14 @@ public final class DaytonaDouble implements AutoCloseable {
         fleet.find(idOrName).stop();
     }
 
+    /** Changes a sandbox's labels, as someone at the dashboard might. */
+    public void relabel(String idOrName, Consumer<JsonObject> change) {
+        Machine machine = fleet.find(idOrName);
+        JsonObject labels = machine.json().getJsonObject("labels");
+        change.accept(labels);
+        machine.set("labels", labels);
+    }
+
     /** The sandbox is gone at once, whatever it was doing. */
     public void vanish(String idOrName) {
         fleet.find(idOrName).vanish();

@@ -136,6 +136,16 @@ public final class Faults {
             return instead(exchange -> exchange.empty(status));
         }
 
+        /** A success with this body. The request has no effect. */
+        public Rule reply(JsonObject body) {
+            return instead(exchange -> exchange.ok(body));
+        }
+
+        /** The refusal of a start that users of the service have reported. */
+        public Rule recoverHost() {
+            return answer(503, "Sandbox start is temporarily unavailable while the sandbox's host recovers");
+        }
+
         /** 429, whose headers all end in the name of the request's bucket. */
         public Rule rateLimit(int retryAfterSeconds) {
             return instead(exchange -> exchange.throttle(retryAfterSeconds));
