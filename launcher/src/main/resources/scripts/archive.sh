@@ -99,19 +99,6 @@ save() {
   echo "Saved the thread's files with checksum $sum" >&2
 }
 
-# Another image may have HOME or the workspace elsewhere, and two agents tie a conversation to those paths.
-rehome() {
-  # Codex builds this index again from its transcripts.
-  grep -qsF "$HOME/.codex/sessions/" "$HOME"/.codex/state_*.sqlite* || rm -f "$HOME"/.codex/state_*.sqlite*
-  # Grok takes a session's working directory from the name of its folder.
-  here=$HOME/.grok/sessions/$(printf %s "$workspace" | sed 's,/,%2F,g')
-  for there in "$HOME"/.grok/sessions/*%2Fworkspace; do
-    if [ "$there" != "$here" ] && [ -d "$there" ]; then
-      mkdir -p "$here" && cp -pR "$there/." "$here" && rm -rf "$there"
-    fi
-  done
-}
-
 # Makes the workspace equal to the archive's, but for the dependencies that are there. HOME is only written over.
 unpack() {
   if [ "$(stored_sum)" != "$1" ]; then exit 3; fi
@@ -137,7 +124,8 @@ unpack() {
   rm -rf "$aside" || status=4
   find "$HOME" -type d -user "$(id -u)" ! -perm -700 -exec chmod u+rwx {} \; 2>/dev/null || :
   tar -x -z -p -o -f "$volume/$turn.home.tar.gz" -C "$HOME"
-  rehome
+  # Another image may have HOME elsewhere. Codex's index has absolute paths, and is built again from its transcripts.
+  grep -qsF "$HOME/.codex/sessions/" "$HOME"/.codex/state_*.sqlite* || rm -f "$HOME"/.codex/state_*.sqlite*
   [ "$status" -eq 0 ] || exit "$status"
 }
 

@@ -61,8 +61,12 @@ sealed interface Note {
      *
      * @param reason a clause about the old one
      * @param sha256 of the archive that was just saved from it; absent if it could not be started
+     * @param workspace the path of its workspace; absent likewise
      */
-    record Replacing(String reason, @Nullable String sha256) {}
+    record Replacing(
+            String reason,
+            @Nullable String sha256,
+            @Nullable String workspace) {}
 
     /** This much time went on saving a snapshot, and counts towards none of the run's limits. */
     record Excused(long millis) implements Note {}

@@ -17,7 +17,6 @@ import dev.reins.schemas.StatusChange;
 import dev.reins.schemas.Text;
 import java.io.IOException;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Places a run in its thread's sandbox or, if that is to be replaced, in a new one. It removes nothing: the old sandbox
@@ -59,7 +58,7 @@ final class Replacement {
         }
         if (isSaved() && !archive().partial() && lodging.inSetup(log, null, () -> upkeep.isStranded(old))) {
             checkSurroundings(inspection);
-            move(STRANDED, null);
+            move(new Note.Replacing(STRANDED, null, null));
             return;
         }
         Optional<Sandbox> sandbox = lodging.look(old, log);
@@ -83,7 +82,7 @@ final class Replacement {
         }
         checkSurroundings(inspection);
         switch (evacuate(sandbox)) {
-            case Evacuation.Whole(String sha256) -> move(reason, sha256);
+            case Evacuation.Whole(String sha256) -> move(new Note.Replacing(reason, sha256, sandbox.workspace()));
             case Evacuation.Failed(String why) -> stay(reason, why);
         }
     }
@@ -118,9 +117,8 @@ final class Replacement {
                 () -> Evacuation.by(sandbox.job(lodging.jobNames().of(Evacuation.JOB)), spec));
     }
 
-    private void move(String reason, @Nullable String sha256) {
-        log.note(new Note.Placed(
-                lodging.ownPlace(), null, null, upkeep.configuredBase(), new Note.Replacing(reason, sha256)));
+    private void move(Note.Replacing replacing) {
+        log.note(new Note.Placed(lodging.ownPlace(), null, null, upkeep.configuredBase(), replacing));
         log.status(StatusChange.to(RunStatus.PREPARING, "Replacing the thread's sandbox"));
     }
 

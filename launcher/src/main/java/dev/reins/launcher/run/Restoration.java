@@ -45,7 +45,23 @@ final class Restoration {
         });
     }
 
+    /** An agent that resumes elsewhere runs its commands in the old directory, and they all fail. */
+    private void checkWorkspaceStays() {
+        String here = run.sandbox().workspace();
+        String before =
+                run.progress().replacing().map(Note.Replacing::workspace).orElse(here);
+        if (!before.equals(here)
+                && archive.conversation() != null
+                && archive.conversation().sessionId() != null) {
+            throw new Refusal(
+                    ErrorCode.SETUP_FAILED,
+                    "The thread's conversation is tied to %s, but the configured image has its workspace at %s. Give the image that directory, for its user to write, or use a new `threadId`."
+                            .formatted(before, here));
+        }
+    }
+
     private void restore() throws IOException, InterruptedException {
+        checkWorkspaceStays();
         unpack();
         if (recipe.tooLong()) {
             run.steps()

@@ -71,22 +71,17 @@ class ArchiveScriptTest {
     }
 
     @Test
-    void whatTiesAConversationToTheOldPathsIsMendedOnlyWhereTheyDiffer() throws Exception {
-        shell("old", """
-            cd; mkdir -p .codex/sessions .grok/sessions/%2Fworkspace/one
-            echo "$HOME/.codex/sessions/one" >.codex/state_5.sqlite; touch .codex/sessions/one .grok/sessions/%2Fworkspace/one/chat
-            """);
+    void codexsIndexIsDroppedOnlyWhereHomeHasMoved() throws Exception {
+        shell(
+                "old",
+                "cd; mkdir -p .codex/sessions; touch .codex/sessions/one; echo ~/.codex/sessions/one >.codex/state_5.sqlite");
         String sum = save(1, 0);
 
         archive("new", "restore", "1", sum);
         archive("new", "revert", "1", sum);
         archive("old", "restore", "1", sum);
 
-        assertThat(shell("new", "cd; find .codex .grok -type f").lines())
-                .containsExactly(
-                        ".codex/sessions/one",
-                        ".grok/sessions/"
-                                + directory.resolve("new/work").toString().replace("/", "%2F") + "/one/chat");
+        assertThat(shell("new", "cd; find .codex -type f")).isEqualTo(".codex/sessions/one\n");
         assertThat(directory.resolve("old/home/.codex/state_5.sqlite")).exists();
     }
 

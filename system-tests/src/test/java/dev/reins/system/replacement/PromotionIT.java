@@ -1,7 +1,5 @@
 package dev.reins.system.replacement;
 
-import java.util.stream.Stream;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.reins.sandboxes.fixture.Podman;
@@ -11,6 +9,7 @@ import dev.reins.system.replacement.Site.Ended;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,13 +28,15 @@ class PromotionIT {
                 var rolledBack = new Gate()) {
             var checkout = new ImageCheckout(home);
             ImageCheckout.makeVolume(site.daytona);
-            String config = "--config=" + Files.writeString(site.launcher.data().resolve("config.yaml"), """
+            String config = "--config="
+                    + Files.writeString(site.launcher.data().resolve("config.yaml"), """
                     launcher: { pool: promoted-%1$s, providers: [%1$s] }
                     providers:
                       docker: { host: "%2$s", network: host }
                       daytona: { apiUrl: "%3$s" }
                     %4$s  repository: localhost/promotion
-                    """.formatted(provider, Podman.shared().host(), site.daytona.apiUrl(), checkout.release()));
+                    """.formatted(
+                                    provider, Podman.shared().host(), site.daytona.apiUrl(), checkout.release()));
             String one = checkout.nameFor(1);
             checkout.snapshot("publish", config, "--run-id=1").successfully();
             checkout.snapshot("promote", config, one).successfully();
@@ -58,8 +59,11 @@ class PromotionIT {
             String third = site.api.submit(site.turn("one", "cat log /etc/edition"));
             rolledBack.open();
 
-            List<Ended> runs = Stream.of(first, second, third).map(run -> site.await(run, "succeeded")).toList();
-            assertThat(runs.getLast().stdout()).isEqualTo("began in one\nended in one\nbegan in two\nended in two\none");
+            List<Ended> runs = Stream.of(first, second, third)
+                    .map(run -> site.await(run, "succeeded"))
+                    .toList();
+            assertThat(runs.getLast().stdout())
+                    .isEqualTo("began in one\nended in one\nbegan in two\nended in two\none");
             assertThat(List.of(promoted.arrivals(), rolledBack.arrivals())).containsOnly(1);
             assertThat(runs.getFirst().warnings()).isEmpty();
             assertThat(runs.get(1).warnings()).containsSubsequence("was replaced", one, two);
@@ -71,6 +75,7 @@ class PromotionIT {
     }
 
     private static String workThrough(Gate gate) {
-        return "echo began in $(cat /etc/edition) >>log; %s; echo ended in $(cat /etc/edition) >>log".formatted(gate.pass());
+        return "echo began in $(cat /etc/edition) >>log; %s; echo ended in $(cat /etc/edition) >>log"
+                .formatted(gate.pass());
     }
 }

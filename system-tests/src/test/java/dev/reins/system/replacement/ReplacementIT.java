@@ -30,6 +30,8 @@ class ReplacementIT {
     /** Its user has another HOME, and no sudo with which to make /workspace on Daytona. */
     private static final String PROMOTED = "localhost/reins-test-promoted:2";
 
+    private static final String WITH_WORKSPACE = "localhost/reins-test-promoted:3";
+
     private static Reins hub;
 
     @BeforeAll
@@ -46,6 +48,19 @@ class ReplacementIT {
                         "-m",
                         "other");
         Podman.shared().run("commit", "--change=USER=other", "--change=WORKDIR=/home/other", "promoted", PROMOTED);
+        Podman.shared()
+                .run(
+                        "run",
+                        "--name=furnished",
+                        "--network=none",
+                        "--user=0",
+                        PROMOTED,
+                        "install",
+                        "-d",
+                        "-o",
+                        "other",
+                        "/workspace");
+        Podman.shared().run("commit", "--change=USER=other", "furnished", WITH_WORKSPACE);
     }
 
     @AfterAll
@@ -54,22 +69,26 @@ class ReplacementIT {
     }
 
     @Test
-    void agentsResumeTheirConversationsThoughHomeAndTheWorkspaceHaveMoved() throws Exception {
+    void agentsResumeTheirConversationsThoughHomeHasMovedAndStayIfTheWorkspaceWould() throws Exception {
         List<String> harnesses = List.of("codex", "grok");
         try (var site = new Site("moved", hub)) {
-            site.daytona.registerSnapshot("promoted", PROMOTED);
+            site.daytona.registerSnapshot("bare", PROMOTED);
+            site.daytona.registerSnapshot("promoted", WITH_WORKSPACE);
             site.startOnDaytona("snapshot: v1");
             for (String harness : harnesses) {
                 Reins.install(harness);
                 site.succeed(site.turn(
                         harness, agent(harness, "RUN: echo one >log; echo %s-$((6 * 7))".formatted(harness))));
             }
+            site.startOnDaytona("snapshot: bare");
+            assertThat(site.refusal(site.turn("codex", "true")))
+                    .contains("tied to /workspace", "/home/other/workspace");
             site.startOnDaytona("snapshot: promoted");
 
             for (String harness : harnesses) {
-                Ended second = site.succeed(site.turn(harness, agent(harness, "RUN: pwd; cat log # again")));
+                Ended second = site.succeed(site.turn(harness, agent(harness, "RUN: echo $HOME; cat log # again")));
 
-                assertThat(second.state().path("result").asText()).contains("/home/other/workspace\none");
+                assertThat(second.state().path("result").asText()).contains("/home/other\none");
                 assertThat(site.model.saw(harness + "-42", "# again"))
                         .as("the model saw both turns")
                         .isTrue();
