@@ -175,8 +175,10 @@ async function pageThroughManySteps() {
   const script = `seq -f '{"type":"item.completed","item":{"id":"m","type":"agent_message","text":"**Step** %.0f"}}' 250`
   const request = { harness: 'codex', model: 'scripted', prompt: 'Talk.', command: ['sh', '-c', script] }
   const { runId } = JSON.parse(await api('runs', request))
-  await runOnce(runId, (run) => run.finishedAt)
-  await page.goto(`${home}#/runs/${runId}`)
+  // Activity opens at its start only if this page knows that the run has ended, and its gateway may trail the other.
+  await page.goto(`${home}#/runs/${runId}/request`)
+  await page.locator('.heading', { hasText: runId }).locator('.badge.failed').waitFor()
+  await open('Activity')
   await press('150 later steps')
   await press('50 later steps')
   await press('First')
