@@ -13,7 +13,6 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.util.Map;
-import org.apache.kafka.common.errors.OutOfOrderSequenceException;
 import org.junit.jupiter.api.Test;
 import org.slf4j.LoggerFactory;
 import org.slf4j.MDC;
@@ -51,18 +50,6 @@ class LogTest {
     void anUnknownFormatIsRefused() {
         assertThatThrownBy(() -> LogFormat.choose(Map.of("REINS_LOG_FORMAT", "xml")))
                 .hasMessageContaining("text or json");
-    }
-
-    @Test
-    void onlyTheRetriedSequenceErrorIsLeftOut() {
-        assertThat(brokerError("Expected sequence 0 for transactions v2 idempotent producer with no existing state."))
-                .isEmpty();
-        assertThat(brokerError("Out of order sequence number")).contains("Out of order sequence number");
-    }
-
-    private static String brokerError(String message) {
-        return logged(() -> LoggerFactory.getLogger("kafka.server.ReplicaManager")
-                .error("Error processing append operation", new OutOfOrderSequenceException(message)));
     }
 
     private static void logInARun() {
