@@ -131,8 +131,8 @@ class ReleasesIT {
 
     @Test
     void thePreflightOnlyReadsAndNamesEachFault() throws Exception {
-        checkout.write("shared/skill", "one");
-        checkout.commit("image/sandbox/pins.json", "{\"contexts\": {\"shared\": \"../../shared\"}}");
+        checkout.write("common/skill", "one");
+        checkout.commit("image/sandbox/pins.json", "{\"contexts\": {\"common\": \"../../common\"}}");
         String name = register();
         assertThatThrownBy(() -> preflight(name, false)).hasMessageContaining("no volume reins");
         ImageCheckout.makeVolume(daytona);
@@ -140,7 +140,7 @@ class ReleasesIT {
         daytona.changeSnapshot(name, it -> it.put("skipValidation", false));
         preflight(name, false);
 
-        checkout.commit("shared/skill", "two");
+        checkout.commit("common/skill", "two");
         daytona.changeSnapshot(
                 name,
                 it -> it.mergeIn(JsonObject.of(
@@ -168,7 +168,7 @@ class ReleasesIT {
                         "reference 'x'",
                         "skipped its validation",
                         "snapshot's organisation",
-                        "shared/skill");
+                        "common/skill");
 
         List.of("-a", "-b", "-c").forEach(end -> daytona.registerSnapshot(name + end, Podman.STOCK_IMAGE));
         daytona.changeSnapshot(name + "-c", it -> it.put("name", name));
