@@ -15,10 +15,12 @@ import dev.reins.schemas.kafka.Cluster;
 import dev.reins.schemas.kafka.Topic;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -34,6 +36,11 @@ import org.slf4j.LoggerFactory;
 final class Locator implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Locator.class);
     private static final Duration PATIENCE = Duration.ofSeconds(15);
+
+    /** Longer than a lease, and shorter than a gateway waits for a launcher to take its ask. */
+    private static final Duration HANDOVER = Duration.ofSeconds(6);
+
+    private static final Duration LOOK_AGAIN = Duration.ofMillis(200);
 
     private final LauncherSettings settings;
     private final String bootId;
@@ -77,10 +84,34 @@ final class Locator implements AutoCloseable {
     }
 
     Optional<Found> find(RunKey run, @Nullable String threadId) throws InterruptedException {
-        // Before the topic is read, so that a run which ends meanwhile is in one or the other.
-        Map<RunKey, Stay> own = stays.get();
-        Cluster.await(follower.catchUp());
-        return switch (register.holder(run, threadId).orElse(null)) {
+        return find(run, threadId, new CountDownLatch(0));
+    }
+
+    /**
+     * A run that is changing hands, as just after a restart, is given a moment to settle.
+     *
+     * @param taken opens once some launcher has taken the ask
+     */
+    Optional<Found> find(RunKey run, @Nullable String threadId, CountDownLatch taken) throws InterruptedException {
+        Instant giveUpAt = Instant.now().plus(HANDOVER);
+        while (true) {
+            // Before the topic is read, so that a run which ends meanwhile is in one or the other.
+            Map<RunKey, Stay> own = stays.get();
+            Cluster.await(follower.catchUp());
+            Register.Holder holder = register.holder(run, threadId).orElse(null);
+            boolean settled = !(holder instanceof Register.Active active)
+                    || (active.bootId().equals(bootId) && own.containsKey(active.run()));
+            if (settled
+                    || Instant.now().isAfter(giveUpAt)
+                    || taken.await(LOOK_AGAIN.toMillis(), TimeUnit.MILLISECONDS)) {
+                return found(run, holder, own);
+            }
+        }
+    }
+
+    private Optional<Found> found(RunKey run, Register.@Nullable Holder holder, Map<RunKey, Stay> own)
+            throws InterruptedException {
+        return switch (holder) {
             case null -> Optional.empty();
             case Register.Active active when !active.bootId().equals(bootId) -> Optional.empty();
             case Register.Active active -> {

@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
@@ -128,7 +129,9 @@ public final class Visits extends VerticleBase {
     private void consider(Visit.Ask ask, CompletableFuture<Long> first) {
         try {
             try {
-                Optional<Locator.Found> found = locator.find(ask.run(), ask.threadId());
+                var taken = new CountDownLatch(1);
+                var _ = first.thenRun(taken::countDown);
+                Optional<Locator.Found> found = locator.find(ask.run(), ask.threadId(), taken);
                 // Several launchers may reach an idle thread's sandbox, and only the first to say so does the work.
                 if (found.isPresent()
                         && send(new Visit.Taken(ask.id())) == first.get(KAFKA_PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
